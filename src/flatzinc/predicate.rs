@@ -1,0 +1,87 @@
+//! The predicates that Pharos accepts.
+
+/// How a constraint relates to its last argument `b`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reification {
+    /// There is no `b`: the constraint holds.
+    Plain,
+    /// `_reif`: `b` is true exactly when the constraint holds.
+    Full,
+    /// `_imp`: if `b` is true, the constraint holds.
+    Half,
+}
+
+/// A FlatZinc predicate, without its `_reif` or `_imp` ending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Predicate {
+    IntEq,
+    IntNe,
+    IntLe,
+    IntLt,
+    IntLinEq,
+    IntLinNe,
+    IntLinLe,
+    IntAbs,
+    IntPlus,
+    IntTimes,
+    IntDiv,
+    IntMod,
+    IntMin,
+    IntMax,
+    IntPow,
+    ArrayIntMaximum,
+    ArrayIntMinimum,
+    Bool2Int,
+    BoolEq,
+    BoolLe,
+    BoolLt,
+    /// `bool_not(a, b)` and the two-argument `bool_xor`; the three-argument one is its `Full` form.
+    BoolNe,
+    /// `bool_and(a, b, r)` is the `Full` form, and so for the next three.
+    BoolAnd,
+    BoolOr,
+    ArrayBoolAnd,
+    ArrayBoolOr,
+    ArrayBoolXor,
+    BoolClause,
+    BoolLinEq,
+    BoolLinLe,
+    /// `array_int_element`, `array_bool_element` and their `var` forms.
+    Element,
+    /// `array_set_element` and `array_var_set_element`.
+    SetElement,
+    SetIn,
+    SetEq,
+    SetNe,
+    SetLe,
+    SetLt,
+    SetSubset,
+    SetSuperset,
+    SetCard,
+    SetUnion,
+    SetIntersect,
+    SetDiff,
+    SetSymdiff,
+    /// `(xs, except)`: no value outside the constant set `except` is taken twice.
+    AllDifferent,
+    /// `(xs, x_base, ys, y_base)`: `xs[i] = j` exactly when `ys[j] = i`, indexed from the bases.
+    Inverse,
+    /// `(successors, base)`: one cycle through all nodes, with no self-loop. True if empty.
+    Circuit,
+    /// `(successors, base)`: the nodes that are not self-loops form one cycle, or there are none.
+    Subcircuit,
+    /// `(starts, durations, demands, capacity)`; only the starts may be negative.
+    Cumulative,
+    /// `(starts, durations, strict)`; no duration is negative. Unless `strict`, empty tasks are free.
+    Disjunctive,
+    /// `(xs, ys, widths, heights, strict)`. Unless `strict`, a box with a side of 0 is free.
+    Diffn,
+    /// `(xs, cells)`: `xs`, which is not empty, is one of the rows that `cells` holds end to end.
+    Table,
+    /// `(row, column, row_base, column_base, columns, cells, result)`, the cells row by row.
+    Element2d,
+    /// `(xs, value, count)`: exactly `count` of `xs` equal the variable `value`.
+    Count,
+    /// `(xs, values, count)`: exactly `count` of `xs` lie in the constant set `values`.
+    Among,
+}

@@ -1,0 +1,109 @@
+//! A FlatZinc file as data. Solutions are verified against this, never against a rewritten model.
+
+use std::sync::Arc;
+
+use super::{Predicate, Reification};
+use crate::int_set::IntSet;
+
+/// A variable's position in [`Program::variables`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeclarationId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Bool,
+    Int,
+    Set,
+}
+
+/// A declared variable. A declaration with `= value` also adds an equality constraint.
+#[derive(Debug)]
+pub struct Declaration {
+    pub name: Box<str>,
+    pub kind: Type,
+    /// The possible values (0 and 1 for a Boolean), or a set variable's finite universe.
+    pub domain: IntSet,
+    /// Marked `var_is_introduced` or `is_defined_var`: probably a function of other variables.
+    pub derived: bool,
+}
+
+/// An argument with its names resolved. Booleans are 0 and 1; arrays do not nest.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Int(i64),
+    Variable(DeclarationId),
+    Set(Arc<IntSet>),
+    /// A named array is shared by all its uses.
+    Array(Arc<[Argument]>),
+}
+
+/// The propagation strength that a constraint's annotation asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strength {
+    #[default]
+    Default,
+    Bounds,
+    Domain,
+}
+
+/// A constraint item. Its arguments fit its predicate in number, type and length.
+#[derive(Debug)]
+pub struct Call {
+    pub predicate: Predicate,
+    pub reification: Reification,
+    /// The predicate's name as the file spells it, for messages.
+    pub name: &'static str,
+    /// With the reifying Boolean last, if there is one.
+    pub arguments: Box<[Argument]>,
+    pub strength: Strength,
+    pub line: u32,
+}
+
+/// Something to print for each solution.
+#[derive(Debug)]
+pub struct Output {
+    pub name: Box<str>,
+    pub kind: Type,
+    /// An array's index ranges; empty for a single variable.
+    pub dimensions: Vec<(i64, i64)>,
+    pub items: Arc<[Argument]>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Goal {
+    Satisfy,
+    Minimize(Argument),
+    Maximize(Argument),
+}
+
+/// An annotation of the solve item, or a part of one.
+#[derive(Clone, Debug)]
+pub enum Annotation {
+    /// `name(arguments)`, or a bare name that is not declared.
+    Call(Box<str>, Vec<Annotation>),
+    /// An array literal, unless all its items are values.
+    List(Vec<Annotation>),
+    Value(Argument),
+    Float(f64),
+    Text,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub variables: Vec<Declaration>,
+    pub constraints: Vec<Call>,
+    pub outputs: Vec<Output>,
+    pub goal: Goal,
+    pub annotations: Vec<Annotation>,
+}
+
+/// What a solution gives one variable.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    Int(i64),
+    Set(IntSet),
+}
+
+/// A value for each of a program's variables, by [`DeclarationId`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assignment(pub Vec<Value>);

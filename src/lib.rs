@@ -1,0 +1,6 @@
+//! Pharos: a MiniZinc solver whose search runs on every device of the machine.
+#![allow(dead_code)]
+
+mod flatzinc;
+mod int_set;
+mod model;

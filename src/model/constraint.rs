@@ -1,0 +1,129 @@
+//! The constraints that everything is lowered to. Each has propagators in `kernels/propagators/`.
+//!
+//! A *guard* is a Boolean that implies its constraint; it is [`View::TRUE`] for a plain one.
+//! Positions count from 0. Any argument may be a constant, and a variable may repeat, except
+//! among the terms of a presolved sum.
+
+use std::sync::Arc;
+
+use super::View;
+use crate::int_set::IntSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    AtMost,
+    Equal,
+    NotEqual,
+}
+
+/// After presolve the coefficient is positive, and the view is `x` or `-x` of an unfixed variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Term {
+    pub coefficient: i64,
+    pub view: View,
+}
+
+/// `guard -> sum of terms (relation) constant`.
+#[derive(Clone, Debug)]
+pub struct Linear {
+    pub guard: View,
+    pub terms: Vec<Term>,
+    pub relation: Relation,
+    pub constant: i64,
+}
+
+/// The stretch from `start` up to, but not including, `start + length`.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub start: View,
+    pub length: View,
+}
+
+#[derive(Clone, Debug)]
+pub enum Constraint {
+    /// At least one of the Booleans is true.
+    Clause(Vec<View>),
+    Linear(Linear),
+    /// `when -> left = right` and `unless -> left != right`. An unused side is [`View::FALSE`].
+    Equal {
+        when: View,
+        unless: View,
+        left: View,
+        right: View,
+    },
+    /// `guard -> item in set`.
+    Member {
+        guard: View,
+        item: View,
+        set: IntSet,
+    },
+    Product {
+        left: View,
+        right: View,
+        result: View,
+    },
+    /// With FlatZinc's meaning for a negative exponent.
+    Power {
+        base: View,
+        exponent: View,
+        result: View,
+    },
+    /// `items` is not empty.
+    Maximum {
+        items: Vec<View>,
+        result: View,
+    },
+    /// `values[index] = result`, the index's domain lying within the array. A table is a hidden
+    /// row variable with one of these for each column. Equal arrays should share one allocation.
+    Lookup {
+        index: View,
+        values: Arc<[i64]>,
+        result: View,
+    },
+    /// `items[index] = result`, the index's domain lying within the array.
+    Element {
+        index: View,
+        items: Vec<View>,
+        result: View,
+    },
+    /// No value outside `except` is taken twice. `hall` asks for bounds reasoning as well.
+    AllDifferent {
+        items: Vec<View>,
+        except: IntSet,
+        hall: bool,
+    },
+    /// `forward[i] = j <-> backward[j] = i`. The lengths are equal; all domains lie within them.
+    Inverse {
+        forward: Vec<View>,
+        backward: Vec<View>,
+    },
+    /// The successors form one cycle, of all nodes or, if `partial`, of those that are not
+    /// self-loops. Assumes an `AllDifferent` beside it, and domains that lie within the array
+    /// and, unless `partial`, exclude self-loops.
+    Circuit {
+        successors: Vec<View>,
+        partial: bool,
+    },
+    /// Tasks with their demands. No length, demand or capacity has a negative value in its domain.
+    Cumulative {
+        tasks: Vec<(Span, View)>,
+        capacity: View,
+    },
+    /// No length has a negative value in its domain. Unless `strict`, empty tasks are free.
+    Disjunctive {
+        tasks: Vec<Span>,
+        strict: bool,
+    },
+    /// Any two boxes are apart on some axis. Unless `strict`, a box with a side of 0 is free.
+    Diffn {
+        boxes: Vec<[Span; 2]>,
+        strict: bool,
+    },
+    /// `count` is the number of items with `item - shift` in `values`.
+    Count {
+        items: Vec<View>,
+        shift: View,
+        values: IntSet,
+        count: View,
+    },
+}

@@ -1,0 +1,54 @@
+//! The solver's own form of a problem: integer variables, views of them, and a few constraints.
+
+mod constraint;
+mod search;
+mod view;
+
+pub use constraint::*;
+pub use search::*;
+pub use view::{VariableId, View};
+
+use crate::int_set::IntSet;
+
+/// After presolve no bound, view, offset or constant of a model is larger than this, so that
+/// the kernels can add four of them. Linear constraints are bounded by [`SUM_LIMIT`] instead.
+pub const VALUE_LIMIT: i64 = 1 << 60;
+
+/// After presolve, `|constant| + sum of |coefficient| * max |value|` is at most this.
+pub const SUM_LIMIT: i64 = 1 << 62;
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// By [`VariableId`]. The first is [`VariableId::ZERO`].
+    pub domains: Vec<IntSet>,
+    pub constraints: Vec<Constraint>,
+    /// Always maximised: a minimisation is held negated.
+    pub objective: Option<View>,
+    pub search: Search,
+    /// The program's variables in order: one view each, or one for each element of a set's universe.
+    pub sources: Vec<View>,
+    /// Two solutions print the same exactly when these agree.
+    pub outputs: Vec<View>,
+    /// What the modeller chooses, as opposed to what follows from those choices.
+    pub decisions: Vec<View>,
+    /// Variables that had no bound on some side and were given one. A claim may rest on that.
+    pub clamped: Vec<View>,
+}
+
+impl Model {
+    pub fn add_variable(&mut self, domain: IntSet) -> View {
+        self.domains.push(domain);
+        View::of(VariableId::at(self.domains.len() - 1))
+    }
+
+    pub fn domain(&self, view: View) -> IntSet {
+        self.domains[view.variable.index()].transformed(view.negated, view.offset)
+    }
+
+    /// The least and greatest value of a view, once every variable has both bounds.
+    pub fn bounds(&self, view: View) -> (i64, i64) {
+        let (low, high) = self.domains[view.variable.index()].bounds();
+        let (low, high) = (view.apply(low), view.apply(high));
+        if view.negated { (high, low) } else { (low, high) }
+    }
+}

@@ -1,0 +1,88 @@
+//! Views `±x + c`, the only kind of argument that a constraint has.
+
+use std::ops::{Add, Neg, Not};
+
+/// A variable's position in the model and in the domain store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VariableId(u32);
+
+impl VariableId {
+    /// Fixed to 0 in every model, so that a constant is a view too.
+    pub const ZERO: Self = Self(0);
+
+    pub fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// `offset - variable` if `negated`, else `offset + variable`.
+///
+/// A Boolean is a view whose values lie in 0..1, and `!` is its negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct View {
+    pub variable: VariableId,
+    pub negated: bool,
+    pub offset: i64,
+}
+
+impl View {
+    pub const FALSE: Self = Self::constant(0);
+    pub const TRUE: Self = Self::constant(1);
+
+    pub const fn of(variable: VariableId) -> Self {
+        Self { variable, negated: false, offset: 0 }
+    }
+
+    pub const fn constant(value: i64) -> Self {
+        Self { variable: VariableId::ZERO, negated: false, offset: value }
+    }
+
+    pub fn as_constant(self) -> Option<i64> {
+        (self.variable == VariableId::ZERO).then_some(self.offset)
+    }
+
+    /// The view's value when its variable is `value`.
+    pub fn apply(self, value: i64) -> i64 {
+        if self.negated { self.offset - value } else { self.offset + value }
+    }
+
+    /// The variable's value when the view is `value`.
+    pub fn invert(self, value: i64) -> i64 {
+        if self.negated { self.offset - value } else { value - self.offset }
+    }
+
+    /// The view's value in a solution, which has a value for each variable.
+    pub fn value_in(self, solution: &[i64]) -> i64 {
+        self.apply(solution[self.variable.index()])
+    }
+}
+
+impl Neg for View {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        // A constant has one spelling, so that views can be compared.
+        let negated = !self.negated && self.variable != VariableId::ZERO;
+        Self { variable: self.variable, negated, offset: -self.offset }
+    }
+}
+
+impl Add<i64> for View {
+    type Output = Self;
+
+    fn add(self, amount: i64) -> Self {
+        Self { offset: self.offset + amount, ..self }
+    }
+}
+
+impl Not for View {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        -self + 1
+    }
+}
