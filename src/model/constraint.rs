@@ -127,3 +127,13 @@ pub enum Constraint {
         count: View,
     },
 }
+
+/// FlatZinc's `int_pow`; `None` where it is undefined or does not fit.
+pub fn power(base: i64, exponent: i64) -> Option<i64> {
+    match base {
+        0 => (exponent >= 0).then_some(i64::from(exponent == 0)),
+        1 | -1 => Some(if exponent % 2 == 0 { 1 } else { base }),
+        _ if exponent < 0 => Some(0),
+        _ => base.checked_pow(exponent.try_into().ok()?),
+    }
+}

@@ -1,8 +1,11 @@
 //! The solver's own form of a problem: integer variables, views of them, and a few constraints.
 
 mod constraint;
+#[cfg(test)]
+mod holds;
 mod search;
 mod view;
+mod visit;
 
 pub use constraint::*;
 pub use search::*;
