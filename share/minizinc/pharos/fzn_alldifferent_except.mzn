@@ -1,0 +1,2 @@
+predicate fzn_alldifferent_except(array [int] of var int: xs, set of int: except) =
+  pharos_all_different(xs, except);

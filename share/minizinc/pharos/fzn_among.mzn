@@ -1,0 +1,2 @@
+predicate fzn_among(var int: n, array [int] of var int: xs, set of int: values) =
+  pharos_among(xs, values, n);

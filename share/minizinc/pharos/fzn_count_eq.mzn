@@ -1,0 +1,2 @@
+predicate fzn_count_eq(array [int] of var int: xs, var int: value, var int: n) =
+  pharos_count(xs, value, n);

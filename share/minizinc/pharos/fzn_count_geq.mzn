@@ -1,0 +1,4 @@
+include "pharos_counting.mzn";
+
+predicate fzn_count_geq(array [int] of var int: xs, var int: value, var int: n) =
+  n >= pharos_occurrences(xs, value);

@@ -1,0 +1,6 @@
+include "pharos_boxes.mzn";
+
+predicate fzn_diffn(
+  array [int] of var int: x, array [int] of var int: y,
+  array [int] of var int: dx, array [int] of var int: dy
+) = pharos_boxes_apart(x, y, dx, dy, true);

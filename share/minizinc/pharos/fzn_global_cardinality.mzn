@@ -1,0 +1,5 @@
+include "pharos_counting.mzn";
+
+predicate fzn_global_cardinality(
+  array [int] of var int: xs, array [int] of int: cover, array [int] of var int: count
+) = pharos_cardinalities(xs, cover, count);

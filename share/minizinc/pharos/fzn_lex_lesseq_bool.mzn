@@ -1,0 +1,4 @@
+include "pharos_lexicographic.mzn";
+
+predicate fzn_lex_lesseq_bool(array [int] of var bool: xs, array [int] of var bool: ys) =
+  pharos_ordered(array1d(xs), array1d(ys), false);

@@ -1,0 +1,4 @@
+include "pharos_lexicographic.mzn";
+
+predicate fzn_lex_lesseq_int(array [int] of var int: xs, array [int] of var int: ys) =
+  pharos_ordered(array1d(xs), array1d(ys), false);

@@ -1,0 +1,2 @@
+predicate fzn_subcircuit(array [int] of var int: xs) =
+  if length(xs) = 0 then true else pharos_subcircuit(xs, min(index_set(xs))) endif;
