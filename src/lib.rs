@@ -1,6 +1,8 @@
 //! Pharos: a MiniZinc solver whose search runs on every device of the machine.
 #![allow(dead_code)]
 
+mod cli;
 mod flatzinc;
 mod int_set;
 mod model;
+mod options;
