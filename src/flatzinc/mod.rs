@@ -1,7 +1,51 @@
 //! Reads FlatZinc into a [`Program`]: names resolved, arguments type-checked, nothing rewritten.
 
+mod declaration;
+mod fault;
+mod limits;
+mod literal;
 mod predicate;
 mod program;
+mod reader;
+mod scope;
+pub mod signature;
+mod solution;
+mod syntax;
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
 
 pub use predicate::{Predicate, Reification};
 pub use program::*;
+
+/// Reads a FlatZinc file, or standard input if `path` is `-`.
+pub fn read(path: &Path) -> Result<Program> {
+    let (name, bytes) = if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        ("standard input".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+    } else {
+        ensure!(!path.is_dir(), "{} is a folder, not a FlatZinc file", path.display());
+        (path.to_string_lossy(), std::fs::read(path))
+    };
+    let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+    // Only comments and strings can hold other than ASCII, and both are ignored.
+    parse(&name, &String::from_utf8_lossy(&bytes))
+}
+
+/// Parses FlatZinc text. Errors begin with `name`, the line and the column.
+pub fn parse(name: &str, text: &str) -> Result<Program> {
+    const BYTE_ORDER_MARK: char = '\u{feff}';
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
+    let mut reader = reader::Reader::new(text);
+    let Err(fault) = reader.read_items() else {
+        return Ok(reader.program);
+    };
+    let (line, column) = fault.position(text);
+    let message = fault.message;
+    match syntax::other_language(reader.rest) {
+        Some(advice) => bail!("{name}:{line}:{column}: {advice} ({message})"),
+        None => bail!("{name}:{line}:{column}: {message}"),
+    }
+}

@@ -1,0 +1,151 @@
+//! Builds a [`Program`] item by item, so that no syntax tree outlives its item.
+
+use super::fault::{Result, newlines, refuse};
+use super::scope::Scope;
+use super::signature::Signature;
+use super::syntax::{self, Pair, Pairs, Rule, optional, required};
+use super::{Argument, Call, Goal, Program, Strength, Type};
+
+pub struct Reader<'a> {
+    /// The text from the end of the last item that was accepted.
+    pub rest: &'a str,
+    /// The line on which the current item starts.
+    pub line: u32,
+    pub scope: Scope<'a>,
+    pub program: Program,
+    /// The variables so far, as [`MAX_VARIABLES`](super::limits::MAX_VARIABLES) counts them.
+    pub variable_count: u64,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let program = Program {
+            variables: Vec::new(),
+            constraints: Vec::new(),
+            outputs: Vec::new(),
+            goal: Goal::Satisfy,
+            annotations: Vec::new(),
+        };
+        Self { rest: text, line: 1, scope: Scope::default(), program, variable_count: 0 }
+    }
+
+    pub fn read_items(&mut self) -> Result<'a, ()> {
+        let mut previous = None;
+        loop {
+            let item = syntax::first_item(self.rest)?;
+            let (rule, span, text) = (item.as_rule(), item.as_span(), item.as_str());
+            self.count_lines(&self.rest[..span.start()]);
+            match (previous, rule) {
+                (Some(Rule::solve), Rule::EOI) => return Ok(()),
+                (Some(Rule::solve), _) => refuse!(text, "nothing may follow the solve item"),
+                (None, Rule::EOI) => refuse!(text, "the file is empty"),
+                (_, Rule::EOI) => {
+                    refuse!(text, "there is no solve item: the file may be truncated")
+                }
+                (_, Rule::constraint) => self.constraint(item.into_inner())?,
+                (_, Rule::declaration) => self.declaration(item.into_inner())?,
+                (_, Rule::solve) => self.solve(item.into_inner())?,
+                _ => {}
+            }
+            self.count_lines(text);
+            self.rest = &self.rest[span.end()..];
+            previous = Some(rule);
+        }
+    }
+
+    fn count_lines(&mut self, passed: &str) {
+        self.line = self.line.saturating_add(newlines(passed).try_into().unwrap_or(u32::MAX));
+    }
+
+    fn constraint(&mut self, mut parts: Pairs<'a>) -> Result<'a, ()> {
+        let name = required(&mut parts).as_str();
+        let expressions = required(&mut parts).into_inner();
+        let signature = signature(name, expressions.len())?;
+
+        let mut arguments = Vec::with_capacity(expressions.len());
+        for (expression, parameter) in expressions.zip(&signature.parameters) {
+            let text = expression.as_str();
+            let typed = self.scope.discrete(expression)?;
+            if !typed.fits(*parameter) {
+                let number = arguments.len() + 1;
+                refuse!(
+                    text,
+                    "argument {number} of `{name}` must be {parameter}, not `{text:.40}`"
+                );
+            }
+            arguments.push(typed.argument);
+        }
+        if let Some(need) = signature.unmet_shape(&arguments) {
+            refuse!(name, "`{name}` needs {need}");
+        }
+
+        let mut strength = Strength::Default;
+        while let Some(annotation) = next_annotation(&mut parts)? {
+            match annotation.as_str() {
+                "domain" | "domain_propagation" => strength = Strength::Domain,
+                "bounds" | "bounds_propagation" => strength = Strength::Bounds,
+                _ => {}
+            }
+        }
+        self.post(signature, arguments.into(), strength);
+        Ok(())
+    }
+
+    pub fn post(
+        &mut self,
+        signature: &'static Signature,
+        arguments: Box<[Argument]>,
+        strength: Strength,
+    ) {
+        self.program.constraints.push(Call {
+            predicate: signature.predicate,
+            reification: signature.reification,
+            name: &signature.name,
+            arguments,
+            strength,
+            line: self.line,
+        });
+    }
+
+    fn solve(&mut self, mut parts: Pairs<'a>) -> Result<'a, ()> {
+        while let Some(annotation) = next_annotation(&mut parts)? {
+            self.program.annotations.push(self.scope.annotation(annotation)?);
+        }
+        let goal = required(&mut parts);
+        let direction = match goal.as_rule() {
+            Rule::minimize => Goal::Minimize,
+            Rule::maximize => Goal::Maximize,
+            _ => return Ok(()),
+        };
+        let expression = required(&mut goal.into_inner());
+        let text = expression.as_str();
+        let objective = self.scope.discrete(expression)?;
+        if objective.is_array() || objective.kind == Some(Type::Set) {
+            refuse!(text, "the objective `{text:.40}` is not an integer");
+        }
+        self.program.goal = direction(objective.argument);
+        Ok(())
+    }
+}
+
+pub fn next_annotation<'a>(parts: &mut Pairs<'a>) -> Result<'a, Option<Pair<'a>>> {
+    let annotation = optional(parts, Rule::call);
+    annotation.iter().try_for_each(syntax::check_nesting)?;
+    Ok(annotation)
+}
+
+fn signature(name: &str, arity: usize) -> Result<'_, &'static Signature> {
+    let candidates = Signature::named(name);
+    if let Some(signature) = candidates.iter().find(|found| found.parameters.len() == arity) {
+        return Ok(signature);
+    }
+    if !candidates.is_empty() {
+        let arities: Vec<_> =
+            candidates.iter().map(|found| found.parameters.len().to_string()).collect();
+        refuse!(name, "`{name}` takes {} arguments, not {arity}", arities.join(" or "));
+    }
+    if name.contains("float") {
+        refuse!(name, "Pharos does not support floats, which `{name}` constrains");
+    }
+    refuse!(name, "unknown predicate `{name}`: was the model compiled for another solver?");
+}

@@ -1,0 +1,235 @@
+//! The names declared so far, and the value of an expression that uses them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::fault::{Result, first_word, refuse};
+use super::limits::MAX_ARRAY_LENGTH;
+use super::literal::{self, Number};
+use super::signature::Parameter;
+use super::syntax::{Pair, Rule, plain_items, required};
+use super::{Annotation, Argument, Type};
+
+/// An argument with what type checking needs to know about it, or about an array's items.
+#[derive(Clone, Debug)]
+pub struct Typed {
+    pub argument: Argument,
+    /// `None` for `[]`, which is an array of any type.
+    pub kind: Option<Type>,
+    pub constant: bool,
+}
+
+impl Typed {
+    /// A value of type `kind` that is not an array.
+    pub fn scalar(argument: Argument, kind: Type) -> Self {
+        let constant = !matches!(argument, Argument::Variable(_));
+        Self { argument, kind: Some(kind), constant }
+    }
+
+    pub fn is_array(&self) -> bool {
+        matches!(self.argument, Argument::Array(_))
+    }
+
+    pub fn fits(&self, parameter: Parameter) -> bool {
+        self.is_array() == parameter.array
+            && self.kind.is_none_or(|kind| kind == parameter.kind)
+            && (self.constant || !parameter.constant)
+    }
+}
+
+/// What an expression stands for. Floats are tolerated until a constraint or variable uses them.
+#[derive(Clone, Debug)]
+pub enum Term {
+    Discrete(Typed),
+    Float(f64),
+    /// A set or array of floats, or an item of one. Nothing reads their values.
+    Floats,
+}
+
+impl Term {
+    fn scalar(argument: Argument, kind: Type) -> Self {
+        Self::Discrete(Typed::scalar(argument, kind))
+    }
+}
+
+#[derive(Default)]
+pub struct Scope<'a> {
+    symbols: FxHashMap<&'a str, Term>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn declare(&mut self, name: &'a str, term: Term) -> Result<'a, ()> {
+        if is_literal(name) {
+            refuse!(name, "`{name}` is a reserved word");
+        }
+        if self.symbols.insert(name, term).is_some() {
+            refuse!(name, "`{name}` is declared twice");
+        }
+        Ok(())
+    }
+
+    /// The value of an expression in which floats have no place.
+    pub fn discrete(&self, expression: Pair<'a>) -> Result<'a, Typed> {
+        let text = expression.as_str();
+        match self.term(expression)? {
+            Term::Discrete(typed) => Ok(typed),
+            _ => refuse!(text, "Pharos does not support floats, such as `{text:.40}`"),
+        }
+    }
+
+    pub fn term(&self, expression: Pair<'a>) -> Result<'a, Term> {
+        let text = expression.as_str();
+        match expression.as_rule() {
+            Rule::plain_list => {
+                check_length(text, text.bytes().filter(|&byte| byte == b',').count() + 1)?;
+                array(plain_items(text).map(|item| Ok((item, self.atom(item)?))))
+            }
+            Rule::list => {
+                let items = expression.into_inner();
+                check_length(text, items.len())?;
+                array(items.map(|item| Ok((item.as_str(), self.item(item)?))))
+            }
+            _ => self.item(expression),
+        }
+    }
+
+    /// Any expression but an array literal.
+    fn item(&self, expression: Pair<'a>) -> Result<'a, Term> {
+        let text = expression.as_str();
+        match expression.as_rule() {
+            Rule::atom => self.atom(text),
+            Rule::set => Ok(match literal::set(expression)? {
+                Some(set) => Term::scalar(Argument::Set(Arc::new(set)), Type::Set),
+                None => Term::Floats,
+            }),
+            Rule::access => {
+                let mut parts = expression.into_inner();
+                self.access(required(&mut parts).as_str(), required(&mut parts).as_str())
+            }
+            Rule::list | Rule::plain_list => refuse!(text, "arrays cannot be nested"),
+            _ => refuse!(text, "expected a value or a name, not `{}`", first_word(text)),
+        }
+    }
+
+    fn atom(&self, text: &'a str) -> Result<'a, Term> {
+        if !is_literal(text) {
+            let Some(term) = self.symbols.get(text) else {
+                refuse!(text, "`{text}` is not declared");
+            };
+            return Ok(term.clone());
+        }
+        Ok(match text {
+            "false" | "true" => Term::scalar(Argument::Int((text == "true").into()), Type::Bool),
+            _ => match literal::number(text)? {
+                Number::Int(value) => Term::scalar(Argument::Int(value), Type::Int),
+                Number::Float(value) => Term::Float(value),
+            },
+        })
+    }
+
+    /// `name[index]`.
+    fn access(&self, name: &'a str, index: &'a str) -> Result<'a, Term> {
+        let (items, kind) = match self.atom(name)? {
+            Term::Discrete(Typed { argument: Argument::Array(items), kind, .. }) => (items, kind),
+            Term::Floats => return Ok(Term::Floats),
+            _ => refuse!(name, "`{name}` is not an array"),
+        };
+        let Term::Discrete(Typed {
+            argument: Argument::Int(number), kind: Some(Type::Int), ..
+        }) = self.atom(index)?
+        else {
+            refuse!(index, "the index `{index}` is not a constant integer");
+        };
+        let position = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
+        match position.and_then(|position| items.get(position)).zip(kind) {
+            Some((item, kind)) => Ok(Term::scalar(item.clone(), kind)),
+            None => refuse!(index, "`{name}` has {} items, so no item {number}", items.len()),
+        }
+    }
+
+    /// An annotation or a part of one, whose nesting has been checked.
+    pub fn annotation(&self, expression: Pair<'a>) -> Result<'a, Annotation> {
+        let all = |parent: Pair<'a>| -> Result<'a, Vec<_>> {
+            parent.into_inner().map(|part| self.annotation(part)).collect()
+        };
+        let text = expression.as_str();
+        Ok(match expression.as_rule() {
+            Rule::call => {
+                let mut parts = expression.into_inner();
+                let name = required(&mut parts).as_str();
+                Annotation::Call(name.into(), parts.next().map_or(Ok(Vec::new()), all)?)
+            }
+            Rule::atom => self.annotation_atom(text)?,
+            Rule::plain_list => {
+                let items = plain_items(text).map(|item| self.annotation_atom(item));
+                annotation_list(items.collect::<Result<_>>()?)
+            }
+            Rule::list => annotation_list(all(expression)?),
+            Rule::string => Annotation::Text,
+            _ => self.item(expression)?.into(),
+        })
+    }
+
+    fn annotation_atom(&self, text: &'a str) -> Result<'a, Annotation> {
+        if is_literal(text) || self.symbols.contains_key(text) {
+            self.atom(text).map(Annotation::from)
+        } else {
+            Ok(Annotation::Call(text.into(), Vec::new()))
+        }
+    }
+}
+
+impl From<Term> for Annotation {
+    fn from(term: Term) -> Self {
+        match term {
+            Term::Discrete(typed) => Self::Value(typed.argument),
+            Term::Float(value) => Self::Float(value),
+            Term::Floats => Self::Text,
+        }
+    }
+}
+
+fn is_literal(atom: &str) -> bool {
+    matches!(atom.as_bytes(), [b'-' | b'0'..=b'9', ..] | b"true" | b"false" | b"infinity")
+}
+
+pub fn check_length(at: &str, length: usize) -> Result<'_, ()> {
+    if length > MAX_ARRAY_LENGTH {
+        refuse!(at, "an array of {length} items is past the limit of {MAX_ARRAY_LENGTH}");
+    }
+    Ok(())
+}
+
+/// Gathers the items of an array literal, each given with its text.
+fn array<'a>(items: impl Iterator<Item = Result<'a, (&'a str, Term)>>) -> Result<'a, Term> {
+    let mut arguments = Vec::new();
+    let (mut kind, mut constant) = (None, true);
+    for item in items {
+        let (text, Term::Discrete(item)) = item? else {
+            return Ok(Term::Floats);
+        };
+        if item.is_array() {
+            refuse!(text, "`{text}` is an array, and arrays cannot be nested");
+        }
+        if kind.is_some() && kind != item.kind {
+            refuse!(text, "`{text:.40}` differs in type from the items before it");
+        }
+        kind = item.kind;
+        constant &= item.constant;
+        arguments.push(item.argument);
+    }
+    Ok(Term::Discrete(Typed { argument: Argument::Array(arguments.into()), kind, constant }))
+}
+
+fn annotation_list(items: Vec<Annotation>) -> Annotation {
+    let values = items.iter().map(|item| match item {
+        Annotation::Value(Argument::Array(_)) => None,
+        Annotation::Value(value) => Some(value.clone()),
+        _ => None,
+    });
+    match values.collect() {
+        Some(values) => Annotation::Value(Argument::Array(values)),
+        None => Annotation::List(items),
+    }
+}

@@ -1,0 +1,204 @@
+//! The name and parameters of every accepted predicate.
+//!
+//! A call that passes these checks can be indexed by later stages without any of their own.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::{Argument, Predicate, Reification, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub kind: Type,
+    pub array: bool,
+    pub constant: bool,
+}
+
+impl Parameter {
+    const fn variable(kind: Type) -> Self {
+        Self { kind, array: false, constant: false }
+    }
+
+    const fn array(self) -> Self {
+        Self { array: true, ..self }
+    }
+
+    const fn constant(self) -> Self {
+        Self { constant: true, ..self }
+    }
+}
+
+/// In FlatZinc's own words: `array of var int`.
+impl fmt::Display for Parameter {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let array = if self.array { "array of " } else { "" };
+        let variable = if self.constant { "" } else { "var " };
+        let kind = match self.kind {
+            Type::Bool => "bool",
+            Type::Int => "int",
+            Type::Set => "set of int",
+        };
+        write!(formatter, "{array}{variable}{kind}")
+    }
+}
+
+const BOOL: Parameter = Parameter::variable(Type::Bool);
+const INT: Parameter = Parameter::variable(Type::Int);
+const SET: Parameter = Parameter::variable(Type::Set);
+const BOOLS: Parameter = BOOL.array();
+const INTS: Parameter = INT.array();
+const SETS: Parameter = SET.array();
+const FLAG: Parameter = BOOL.constant();
+const NUMBER: Parameter = INT.constant();
+const VALUES: Parameter = SET.constant();
+const FLAGS: Parameter = FLAG.array();
+const NUMBERS: Parameter = NUMBER.array();
+
+/// The endings that a name takes, and what each means.
+type Forms = &'static [(&'static str, Reification)];
+
+const PLAIN: Forms = &[("", Reification::Plain)];
+const REIFIABLE: Forms =
+    &[("", Reification::Plain), ("_reif", Reification::Full), ("_imp", Reification::Half)];
+/// The bare name already takes the result as its last argument.
+const CONNECTIVE: Forms = &[("", Reification::Full), ("_imp", Reification::Half)];
+
+/// The parameters leave out the reifying Boolean.
+#[rustfmt::skip] // One row to a line.
+const TABLE: &[(&str, Predicate, Forms, &[Parameter])] = {
+    use Predicate::*;
+    &[
+        ("int_eq", IntEq, REIFIABLE, &[INT, INT]),
+        ("int_ne", IntNe, REIFIABLE, &[INT, INT]),
+        ("int_le", IntLe, REIFIABLE, &[INT, INT]),
+        ("int_lt", IntLt, REIFIABLE, &[INT, INT]),
+        ("int_lin_eq", IntLinEq, REIFIABLE, &[NUMBERS, INTS, NUMBER]),
+        ("int_lin_ne", IntLinNe, REIFIABLE, &[NUMBERS, INTS, NUMBER]),
+        ("int_lin_le", IntLinLe, REIFIABLE, &[NUMBERS, INTS, NUMBER]),
+        ("int_abs", IntAbs, PLAIN, &[INT, INT]),
+        ("int_plus", IntPlus, PLAIN, &[INT, INT, INT]),
+        ("int_times", IntTimes, PLAIN, &[INT, INT, INT]),
+        ("int_div", IntDiv, PLAIN, &[INT, INT, INT]),
+        ("int_mod", IntMod, PLAIN, &[INT, INT, INT]),
+        ("int_min", IntMin, PLAIN, &[INT, INT, INT]),
+        ("int_max", IntMax, PLAIN, &[INT, INT, INT]),
+        ("int_pow", IntPow, PLAIN, &[INT, INT, INT]),
+        ("int_pow_fixed", IntPow, PLAIN, &[INT, NUMBER, INT]),
+        ("array_int_maximum", ArrayIntMaximum, PLAIN, &[INT, INTS]),
+        ("array_int_minimum", ArrayIntMinimum, PLAIN, &[INT, INTS]),
+
+        ("bool2int", Bool2Int, PLAIN, &[BOOL, INT]),
+        ("bool_eq", BoolEq, REIFIABLE, &[BOOL, BOOL]),
+        ("bool_le", BoolLe, REIFIABLE, &[BOOL, BOOL]),
+        ("bool_lt", BoolLt, REIFIABLE, &[BOOL, BOOL]),
+        ("bool_not", BoolNe, PLAIN, &[BOOL, BOOL]),
+        ("bool_xor", BoolNe, PLAIN, &[BOOL, BOOL]),
+        ("bool_xor", BoolNe, CONNECTIVE, &[BOOL, BOOL]),
+        ("bool_and", BoolAnd, CONNECTIVE, &[BOOL, BOOL]),
+        ("bool_or", BoolOr, CONNECTIVE, &[BOOL, BOOL]),
+        ("array_bool_and", ArrayBoolAnd, CONNECTIVE, &[BOOLS]),
+        ("array_bool_or", ArrayBoolOr, CONNECTIVE, &[BOOLS]),
+        ("array_bool_xor", ArrayBoolXor, PLAIN, &[BOOLS]),
+        ("bool_clause", BoolClause, REIFIABLE, &[BOOLS, BOOLS]),
+        ("bool_lin_eq", BoolLinEq, PLAIN, &[NUMBERS, BOOLS, INT]),
+        ("bool_lin_le", BoolLinLe, PLAIN, &[NUMBERS, BOOLS, NUMBER]),
+
+        ("array_int_element", Element, PLAIN, &[INT, NUMBERS, INT]),
+        ("array_bool_element", Element, PLAIN, &[INT, FLAGS, BOOL]),
+        ("array_set_element", SetElement, PLAIN, &[INT, VALUES.array(), SET]),
+        ("array_var_int_element", Element, PLAIN, &[INT, INTS, INT]),
+        ("array_var_bool_element", Element, PLAIN, &[INT, BOOLS, BOOL]),
+        ("array_var_set_element", SetElement, PLAIN, &[INT, SETS, SET]),
+
+        ("set_in", SetIn, REIFIABLE, &[INT, SET]),
+        ("set_eq", SetEq, REIFIABLE, &[SET, SET]),
+        ("set_ne", SetNe, REIFIABLE, &[SET, SET]),
+        ("set_le", SetLe, REIFIABLE, &[SET, SET]),
+        ("set_lt", SetLt, REIFIABLE, &[SET, SET]),
+        ("set_subset", SetSubset, REIFIABLE, &[SET, SET]),
+        ("set_superset", SetSuperset, REIFIABLE, &[SET, SET]),
+        ("set_card", SetCard, PLAIN, &[SET, INT]),
+        ("set_union", SetUnion, PLAIN, &[SET, SET, SET]),
+        ("set_intersect", SetIntersect, PLAIN, &[SET, SET, SET]),
+        ("set_diff", SetDiff, PLAIN, &[SET, SET, SET]),
+        ("set_symdiff", SetSymdiff, PLAIN, &[SET, SET, SET]),
+
+        ("pharos_all_different", AllDifferent, PLAIN, &[INTS, VALUES]),
+        ("pharos_inverse", Inverse, PLAIN, &[INTS, NUMBER, INTS, NUMBER]),
+        ("pharos_circuit", Circuit, PLAIN, &[INTS, NUMBER]),
+        ("pharos_subcircuit", Subcircuit, PLAIN, &[INTS, NUMBER]),
+        ("pharos_cumulative", Cumulative, PLAIN, &[INTS, INTS, INTS, INT]),
+        ("pharos_disjunctive", Disjunctive, PLAIN, &[INTS, INTS, FLAG]),
+        ("pharos_diffn", Diffn, PLAIN, &[INTS, INTS, INTS, INTS, FLAG]),
+        ("pharos_table_int", Table, PLAIN, &[INTS, NUMBERS]),
+        ("pharos_table_bool", Table, PLAIN, &[BOOLS, FLAGS]),
+        ("pharos_element_2d_int", Element2d, PLAIN, &[INT, INT, NUMBER, NUMBER, NUMBER, INTS, INT]),
+        ("pharos_element_2d_bool", Element2d, PLAIN, &[INT, INT, NUMBER, NUMBER, NUMBER, BOOLS, BOOL]),
+        ("pharos_count", Count, PLAIN, &[INTS, INT, INT]),
+        ("pharos_among", Among, PLAIN, &[INTS, VALUES, INT]),
+    ]
+};
+
+#[derive(Debug)]
+pub struct Signature {
+    pub name: String,
+    pub predicate: Predicate,
+    pub reification: Reification,
+    /// With the reifying Boolean last, if there is one.
+    pub parameters: Vec<Parameter>,
+}
+
+static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
+    let forms = TABLE.iter().flat_map(|&(stem, predicate, forms, parameters)| {
+        forms.iter().map(move |&(ending, reification)| {
+            let result = (reification != Reification::Plain).then_some(BOOL);
+            let parameters = parameters.iter().copied().chain(result).collect();
+            Signature { name: format!("{stem}{ending}"), predicate, reification, parameters }
+        })
+    });
+    forms.collect()
+});
+
+static BY_NAME: LazyLock<FxHashMap<&str, &[Signature]>> = LazyLock::new(|| {
+    let groups = Signature::all().chunk_by(|left, right| left.name == right.name);
+    groups.map(|group| (group[0].name.as_str(), group)).collect()
+});
+
+impl Signature {
+    pub fn all() -> &'static [Self] {
+        &SIGNATURES
+    }
+
+    /// The signatures of a name: none if it is unknown, two for `bool_xor`, else one.
+    pub fn named(name: &str) -> &'static [Self] {
+        BY_NAME.get(name).copied().unwrap_or_default()
+    }
+
+    /// What the lengths of these well-typed arguments lack, if anything.
+    pub(super) fn unmet_shape(&self, arguments: &[Argument]) -> Option<&'static str> {
+        use Predicate::*;
+        let lengths = || {
+            arguments.iter().filter_map(|argument| match argument {
+                Argument::Array(items) => Some(items.len()),
+                _ => None,
+            })
+        };
+        let (first, last) = (lengths().next()?, lengths().next_back()?);
+        let (holds, need) = match self.predicate {
+            IntLinEq | IntLinNe | IntLinLe | BoolLinEq | BoolLinLe | Cumulative | Disjunctive
+            | Diffn => (lengths().all(|length| length == first), "arrays of equal length"),
+            ArrayIntMaximum | ArrayIntMinimum => (first > 0, "an array that is not empty"),
+            Table => {
+                (first > 0 && last.is_multiple_of(first), "at least one column, and whole rows")
+            }
+            Element2d => (
+                matches!(arguments[4], Argument::Int(columns @ 1..) if first as i64 % columns == 0),
+                "at least one column, and whole rows",
+            ),
+            _ => return None,
+        };
+        (!holds).then_some(need)
+    }
+}
