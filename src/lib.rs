@@ -6,3 +6,4 @@ mod flatzinc;
 mod int_set;
 mod model;
 mod options;
+mod verify;
