@@ -4,6 +4,7 @@
 mod cli;
 mod flatzinc;
 mod int_set;
+pub mod minizinc;
 mod model;
 mod options;
 mod verify;

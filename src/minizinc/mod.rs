@@ -1,0 +1,14 @@
+//! Pharos's dealings with MiniZinc: being one of its solvers, and running it on `.mzn` input.
+
+mod compilation;
+mod configuration;
+mod formatter;
+mod input;
+mod install;
+mod plugin;
+mod tools;
+
+pub use compilation::Compilation;
+pub use formatter::Formatter;
+pub use input::{Input, Sources};
+pub use install::{install, uninstall};
