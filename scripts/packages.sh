@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: name what is needed, then call `install_missing`.
+
+missing=()
+
+# need PACKAGE PROGRAM-OR-FILE: the Debian package, and the sign that it or an equal is present.
+need() {
+    if ! command -v "$2" > /dev/null && [[ ! -e $2 ]]; then
+        missing+=("$1")
+    fi
+}
+
+install_missing() {
+    if ! command -v cargo > /dev/null; then
+        echo "Pharos is built with Rust: install it from https://rustup.rs and try again." >&2
+        exit 1
+    fi
+    if ((${#missing[@]} == 0)); then
+        return
+    fi
+    if ! command -v apt-get > /dev/null; then
+        echo "Install your system's equivalents of these Debian packages: ${missing[*]}" >&2
+        exit 1
+    fi
+
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+    if ((EUID != 0)); then
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "Installing with apt: ${missing[*]}" >&2
+    # Standard output is kept for the solver.
+    "${apt[@]}" update >&2
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+    missing=()
+}
