@@ -3,6 +3,8 @@
 
 mod cli;
 mod flatzinc;
+#[cfg(test)]
+mod harness;
 mod int_set;
 pub mod minizinc;
 mod model;

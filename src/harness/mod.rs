@@ -1,0 +1,50 @@
+//! Seeded random FlatZinc, and a brute-force oracle to compare the solver with.
+//!
+//! Models are built backwards: first constants that satisfy a predicate (a *witness*), then
+//! variables around them. So most models have a solution, whatever the predicate and the values.
+
+mod annotations;
+mod mixed;
+mod oracle;
+mod palette;
+mod sketch;
+mod tests;
+mod witness;
+
+use std::hash::BuildHasher;
+
+use fastrand::Rng;
+use rustc_hash::FxBuildHasher;
+
+use crate::flatzinc::signature::Signature;
+pub use mixed::{Size, mixed};
+pub use oracle::{optimum, solutions};
+use palette::Palette;
+use sketch::Sketch;
+
+/// The name of every predicate that the reader accepts.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let groups = Signature::all().chunk_by(|left, right| left.name == right.name);
+    groups.map(|group| group[0].name.as_str())
+}
+
+/// A satisfaction problem with one call of the named predicate, and a few thousand assignments.
+pub fn single(name: &str, seed: u64) -> String {
+    const SPACE_BITS: f64 = 12.0;
+    let mut random = Rng::with_seed(FxBuildHasher.hash_one((name, seed)));
+    let signature = random.choice(Signature::named(name)).expect("an accepted predicate");
+    let palette = Palette::draw(&mut random);
+    let mut sketch = Sketch::new(random, palette, SPACE_BITS);
+    let spoiled = sketch.chance(0.2);
+    let witness = witness::draw(&mut sketch, signature, spoiled);
+    sketch.constrain(signature, &witness);
+    sketch.finish("solve satisfy;")
+}
+
+fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())]
+}
+
+fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
+}
