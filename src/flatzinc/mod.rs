@@ -2,6 +2,8 @@
 
 mod declaration;
 mod fault;
+#[cfg(test)]
+mod fuzz;
 mod limits;
 mod literal;
 mod predicate;
@@ -11,6 +13,8 @@ mod scope;
 pub mod signature;
 mod solution;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read};
 use std::path::Path;

@@ -8,6 +8,8 @@ mod arithmetic;
 mod graph;
 mod scheduling;
 mod sets;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::fmt;
