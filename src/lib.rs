@@ -1,12 +1,14 @@
 //! Pharos: a MiniZinc solver whose search runs on every device of the machine.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 mod cli;
 mod flatzinc;
 #[cfg(test)]
 mod harness;
 mod int_set;
+mod lower;
 pub mod minizinc;
 mod model;
 mod options;
+mod presolve;
 mod verify;

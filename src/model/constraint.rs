@@ -6,7 +6,9 @@
 
 use std::sync::Arc;
 
-use super::View;
+use rustc_hash::FxHashSet;
+
+use super::{Interval, View};
 use crate::int_set::IntSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +23,17 @@ pub enum Relation {
 pub struct Term {
     pub coefficient: i64,
     pub view: View,
+}
+
+impl Term {
+    pub fn new(coefficient: i64, view: View) -> Self {
+        Self { coefficient, view }
+    }
+
+    pub fn interval(self, domains: &[IntSet]) -> Interval {
+        let values = Interval::of(self.view, domains);
+        if self.coefficient == 1 { values } else { values * Interval::point(self.coefficient) }
+    }
 }
 
 /// `guard -> sum of terms (relation) constant`.
@@ -135,5 +148,19 @@ pub fn power(base: i64, exponent: i64) -> Option<i64> {
         1 | -1 => Some(if exponent % 2 == 0 { 1 } else { base }),
         _ if exponent < 0 => Some(0),
         _ => base.checked_pow(exponent.try_into().ok()?),
+    }
+}
+
+/// Hands out one allocation for all equal arrays of [`Constraint::Lookup`].
+#[derive(Debug, Default)]
+pub struct SharedArrays(FxHashSet<Arc<[i64]>>);
+
+impl SharedArrays {
+    pub fn share(&mut self, values: &[i64]) -> Arc<[i64]> {
+        self.0.get(values).cloned().unwrap_or_else(|| {
+            let array = Arc::<[i64]>::from(values);
+            self.0.insert(array.clone());
+            array
+        })
     }
 }

@@ -1,6 +1,6 @@
-//! The meaning of each constraint, written as plainly as possible, for tests to compare against.
+//! The meaning of each constraint, written as plainly as possible.
 
-use super::{Constraint, Model, Relation, Span, View};
+use super::{Constraint, Relation, Span, View};
 
 impl Constraint {
     /// Whether the constraint is met when each variable takes its value in `solution`.
@@ -76,7 +76,8 @@ impl Constraint {
     }
 }
 
-impl Model {
+#[cfg(test)]
+impl super::Model {
     /// Whether `solution` lies within the domains and meets every constraint.
     pub fn holds(&self, solution: &[i64]) -> bool {
         self.domains.iter().zip(solution).all(|(domain, &value)| domain.contains(value))

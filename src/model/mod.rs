@@ -1,15 +1,19 @@
 //! The solver's own form of a problem: integer variables, views of them, and a few constraints.
 
 mod constraint;
-#[cfg(test)]
+mod display;
 mod holds;
+mod interval;
 mod search;
 mod view;
 mod visit;
 
 pub use constraint::*;
+pub use interval::Interval;
 pub use search::*;
 pub use view::{VariableId, View};
+
+use std::sync::Arc;
 
 use crate::int_set::IntSet;
 
@@ -30,6 +34,8 @@ pub struct Model {
     pub search: Search,
     /// The program's variables in order: one view each, or one for each element of a set's universe.
     pub sources: Vec<View>,
+    /// What the program calls each of the sources, for messages.
+    pub names: Arc<[Box<str>]>,
     /// Two solutions print the same exactly when these agree.
     pub outputs: Vec<View>,
     /// What the modeller chooses, as opposed to what follows from those choices.
@@ -38,7 +44,27 @@ pub struct Model {
     pub clamped: Vec<View>,
 }
 
+impl Default for Model {
+    fn default() -> Self {
+        Self {
+            domains: vec![IntSet::range(0, 0)],
+            constraints: Vec::new(),
+            objective: None,
+            search: Search::default(),
+            sources: Vec::new(),
+            names: Arc::default(),
+            outputs: Vec::new(),
+            decisions: Vec::new(),
+            clamped: Vec::new(),
+        }
+    }
+}
+
 impl Model {
+    pub fn add_boolean(&mut self) -> View {
+        self.add_variable(IntSet::range(0, 1))
+    }
+
     pub fn add_variable(&mut self, domain: IntSet) -> View {
         self.domains.push(domain);
         View::of(VariableId::at(self.domains.len() - 1))

@@ -55,6 +55,16 @@ impl View {
         if self.negated { self.offset - value } else { value - self.offset }
     }
 
+    /// The view that results when its variable is replaced by `variable`.
+    pub fn substitute(self, variable: Self) -> Self {
+        (if self.negated { -variable } else { variable }) + self.offset
+    }
+
+    /// What the variable equals when the view equals `other`.
+    pub fn solve_for(self, other: Self) -> Self {
+        if self.negated { -other + self.offset } else { other + -self.offset }
+    }
+
     /// The view's value in a solution, which has a value for each variable.
     pub fn value_in(self, solution: &[i64]) -> i64 {
         self.apply(solution[self.variable.index()])

@@ -1,0 +1,157 @@
+//! The model under construction, and the translation of arguments into its views.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashMap;
+
+use crate::flatzinc::{Argument, Declaration, Type};
+use crate::int_set::IntSet;
+use crate::model::{Constraint, Interval, Model, SharedArrays, VALUE_LIMIT, View};
+
+/// A set variable costs a Boolean for each element of its universe.
+const UNIVERSE_LIMIT: u64 = 1 << 22;
+
+#[derive(Default)]
+pub struct Builder<'program> {
+    pub model: Model,
+    pub arrays: SharedArrays,
+    /// The program's constant arrays by address, so that a long one is read only once.
+    pub constant_arrays: FxHashMap<*const [Argument], Arc<[i64]>>,
+    pub declarations: &'program [Declaration],
+    /// Each declaration's part of [`Model::sources`].
+    extents: Vec<Range<usize>>,
+    infeasible: bool,
+}
+
+impl<'program> Builder<'program> {
+    pub fn declare(&mut self, declarations: &'program [Declaration]) -> Result<()> {
+        self.declarations = declarations;
+        let mut names = Vec::with_capacity(declarations.len());
+        for Declaration { name, kind, domain, derived } in declarations {
+            let first = self.model.sources.len();
+            if *kind == Type::Set {
+                ensure!(
+                    domain.size() <= UNIVERSE_LIMIT,
+                    "the set variable `{name}` has more than {UNIVERSE_LIMIT} possible elements"
+                );
+                for element in domain.values() {
+                    let member = self.model.add_boolean();
+                    self.model.sources.push(member);
+                    names.push(format!("({element} in {name})").into());
+                }
+            } else {
+                self.infeasible |= domain.is_empty();
+                let variable = self.model.add_variable(domain.clone());
+                self.model.sources.push(variable);
+                names.push(name.clone());
+            }
+            if !derived {
+                self.model.decisions.extend(&self.model.sources[first..]);
+            }
+            self.extents.push(first..self.model.sources.len());
+        }
+        self.model.names = names.into();
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Model {
+        if self.infeasible {
+            // Whatever could not be restricted may break the other constraints' assumptions.
+            self.model.constraints = vec![Constraint::Clause(Vec::new())];
+        }
+        self.model
+    }
+
+    pub fn post(&mut self, constraint: Constraint) {
+        self.model.constraints.push(constraint);
+    }
+
+    pub fn fail(&mut self) {
+        self.infeasible = true;
+    }
+
+    /// Confines a view to `values` at once, as the constraints' assumptions about domains need.
+    pub fn restrict(&mut self, view: View, values: &IntSet) {
+        if let Some(value) = view.as_constant() {
+            self.infeasible |= !values.contains(value);
+            return;
+        }
+        let domain = &mut self.model.domains[view.variable.index()];
+        *domain = domain.intersection(&values.transformed(view.negated, view.invert(0)));
+        self.infeasible |= domain.is_empty();
+    }
+
+    /// Confines a view to the positions of an array.
+    pub fn restrict_to_positions(&mut self, view: View, length: usize) {
+        self.restrict(view, &IntSet::range(0, length as i64 - 1));
+    }
+
+    pub fn restrict_to_non_negative(&mut self, view: View) {
+        self.restrict(view, &IntSet::range(0, i64::MAX));
+    }
+
+    pub fn interval(&self, view: View) -> Interval {
+        Interval::of(view, &self.model.domains)
+    }
+
+    pub fn add_variable(&mut self, values: Interval) -> View {
+        self.model.add_variable(values.to_set())
+    }
+
+    /// The views that hold a variable's value; none for a constant.
+    pub fn sources_of(&self, argument: &Argument) -> &[View] {
+        match argument {
+            Argument::Variable(id) => &self.model.sources[self.extents[id.0 as usize].clone()],
+            _ => &[],
+        }
+    }
+
+    /// An integer or a Boolean. A constant may be of any size, so this is only for sums' terms.
+    pub fn operand(&self, argument: &Argument) -> View {
+        match argument {
+            Argument::Variable(_) => self.sources_of(argument)[0],
+            _ => View::constant(integer(argument)),
+        }
+    }
+
+    /// An integer or a Boolean that is safe to negate and shift.
+    pub fn view(&self, argument: &Argument) -> Result<View> {
+        let view = self.operand(argument);
+        within_limit(view.offset).map(|_| view)
+    }
+
+    pub fn views(&self, argument: &Argument) -> Result<Vec<View>> {
+        array(argument).iter().map(|item| self.view(item)).collect()
+    }
+
+    /// An argument that counts from the constant `base`, counting from 0 instead.
+    pub fn position(&self, argument: &Argument, base: &Argument) -> Result<View> {
+        Ok(self.view(argument)? + -within_limit(integer(base))?)
+    }
+}
+
+pub fn fits(value: i64) -> bool {
+    (-VALUE_LIMIT..=VALUE_LIMIT).contains(&value)
+}
+
+pub fn within_limit(value: i64) -> Result<i64> {
+    ensure!(fits(value), "{value} is too large: values must lie within ±{VALUE_LIMIT}");
+    Ok(value)
+}
+
+pub fn integer(argument: &Argument) -> i64 {
+    let Argument::Int(value) = argument else { unreachable!("the parser checks types") };
+    *value
+}
+
+pub fn array(argument: &Argument) -> &[Argument] {
+    let Argument::Array(items) = argument else { unreachable!("the parser checks types") };
+    items
+}
+
+pub fn constant_set(argument: &Argument) -> &IntSet {
+    let Argument::Set(set) = argument else { unreachable!("the parser checks types") };
+    set
+}

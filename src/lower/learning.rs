@@ -1,0 +1,194 @@
+//! Decomposes the globals that clause learning does better without.
+//!
+//! The existing variables keep their ids and domains, so that solutions, bounds and decisions mean
+//! the same in both models. Where a decomposition would narrow a domain, it posts an unguarded
+//! `Member` instead.
+
+use rustc_hash::FxHashMap;
+
+use crate::int_set::IntSet;
+use crate::model::{Constraint, Interval, Linear, Model, Relation, SharedArrays, Span, Term, View};
+use crate::presolve::{Comparison, Fact, Rewriter, compare};
+
+/// A `Disjunctive` with more tasks than this has too many pairs.
+const PAIRED_TASKS: usize = 150;
+/// From this many tasks on, a time table sees more than the pairs do.
+const TIME_TABLED_TASKS: usize = 3;
+
+/// The equivalent of a presolved model for the workers that learn. Variables are only appended.
+pub fn for_learning(model: &Model) -> Model {
+    let mut decomposer = Decomposer { model: model.clone(), equalities: FxHashMap::default() };
+    let constraints = std::mem::take(&mut decomposer.model.constraints);
+    for constraint in &constraints {
+        if let Constraint::Equal { when, unless, left, right } = *constraint
+            && when == !unless
+        {
+            decomposer.equalities.insert((left, right), when);
+        }
+    }
+    constraints.into_iter().for_each(|constraint| decomposer.decompose(constraint));
+    decomposer.model
+}
+
+struct Decomposer {
+    model: Model,
+    /// The Boolean that says whether two sides, as [`compare`] spells them, are equal.
+    equalities: FxHashMap<(View, View), View>,
+}
+
+impl Decomposer {
+    fn decompose(&mut self, constraint: Constraint) {
+        match constraint {
+            Constraint::Disjunctive { tasks, strict } => self.disjunctive(&tasks, strict),
+            Constraint::Diffn { boxes, strict } => self.separate_pairs(&boxes, strict),
+            Constraint::Count { items, shift, values, count }
+                if values.single().is_some() || shift.as_constant().is_some() =>
+            {
+                let hits = items.iter().map(|&item| Term::new(1, self.hit(item, shift, &values)));
+                let terms = hits.chain([Term::new(-1, count)]).collect();
+                let sum =
+                    Linear { guard: View::TRUE, terms, relation: Relation::Equal, constant: 0 };
+                self.post(Constraint::Linear(sum));
+            }
+            Constraint::AllDifferent { items, except, .. } => {
+                self.model.constraints.push(Constraint::AllDifferent {
+                    items,
+                    except,
+                    hall: false,
+                });
+            }
+            other => self.model.constraints.push(other),
+        }
+    }
+
+    fn disjunctive(&mut self, tasks: &[Span], strict: bool) {
+        if tasks.len() >= TIME_TABLED_TASKS {
+            let one = View::constant(1);
+            let busy = tasks.iter().filter(|task| task.length.as_constant() != Some(0));
+            let tasks: Vec<_> = busy.map(|&task| (task, one)).collect();
+            if tasks.len() >= TIME_TABLED_TASKS {
+                self.model.constraints.push(Constraint::Cumulative { tasks, capacity: one });
+            }
+        }
+        let cumulative_suffices =
+            !strict || tasks.iter().all(|task| self.model.bounds(task.length).0 > 0);
+        if tasks.len() <= PAIRED_TASKS || !cumulative_suffices {
+            self.separate_pairs(&tasks.iter().map(|&task| [task]).collect::<Vec<_>>(), strict);
+        }
+    }
+
+    /// Any two shapes are apart on some axis. Unless `strict`, one with a side of 0 is free.
+    fn separate_pairs<const AXES: usize>(&mut self, shapes: &[[Span; AXES]], strict: bool) {
+        for (position, first) in shapes.iter().enumerate() {
+            for second in &shapes[position + 1..] {
+                let sides = first.iter().chain(second).filter(|_| !strict);
+                let excuses =
+                    sides.map(|side| self.equality(side.length, View::constant(0))).collect();
+                let orders =
+                    first.iter().zip(second).flat_map(|(&a, &b)| [(a, b.start), (b, a.start)]);
+                self.one_of(excuses, orders.collect());
+            }
+        }
+    }
+
+    /// One of the literals is true, or one of the spans ends by the time that it is paired with.
+    fn one_of(&mut self, mut literals: Vec<View>, mut orders: Vec<(Span, View)>) {
+        let interval = |view| Interval::of(view, &self.model.domains);
+        let gap = |&(span, time): &(Span, View)| {
+            interval(time) - interval(span.start) - interval(span.length)
+        };
+        if literals.contains(&View::TRUE) || orders.iter().any(|order| gap(order).low >= 0) {
+            return;
+        }
+        literals.retain(|&literal| literal != View::FALSE);
+        orders.retain(|order| gap(order).high >= 0);
+        let guards = match (&literals[..], orders.len()) {
+            ([], 1) => vec![View::TRUE],
+            ([], 2) => {
+                let first = self.model.add_boolean();
+                vec![first, !first]
+            }
+            (_, count) => (0..count).map(|_| self.model.add_boolean()).collect(),
+        };
+        for (&guard, (span, time)) in guards.iter().zip(orders) {
+            let terms =
+                vec![Term::new(1, span.start), Term::new(1, span.length), Term::new(-1, time)];
+            self.post(Constraint::Linear(Linear {
+                guard,
+                terms,
+                relation: Relation::AtMost,
+                constant: 0,
+            }));
+        }
+        literals.extend(guards);
+        self.post(Constraint::Clause(literals));
+    }
+
+    /// Whether `item - shift` lies in `values`. Unless that is one value, the shift is constant.
+    fn hit(&mut self, item: View, shift: View, values: &IntSet) -> View {
+        if let Some(value) = values.single() {
+            return self.equality(item, shift + value);
+        }
+        let (hit, set) = (self.model.add_boolean(), values.transformed(false, shift.offset));
+        self.post(Constraint::Member { guard: !hit, item, set: set.complement() });
+        self.post(Constraint::Member { guard: hit, item, set });
+        hit
+    }
+
+    fn equality(&mut self, left: View, right: View) -> View {
+        match compare(left, right, &self.model.domains) {
+            Comparison::Literal(literal) => literal,
+            Comparison::Open(left, right) => {
+                *self.equalities.entry((left, right)).or_insert_with(|| {
+                    let when = self.model.add_boolean();
+                    self.model.constraints.push(Constraint::Equal {
+                        when,
+                        unless: !when,
+                        left,
+                        right,
+                    });
+                    when
+                })
+            }
+        }
+    }
+
+    /// Adds a constraint in normal form.
+    fn post(&mut self, constraint: Constraint) {
+        let (mut facts, mut arrays) = (Vec::new(), SharedArrays::default());
+        let mut rewriter =
+            Rewriter { domains: &self.model.domains, facts: &mut facts, arrays: &mut arrays };
+        let rest = rewriter.rewrite(constraint).expect("presolve leaves room for decompositions");
+        self.model.constraints.extend(rest);
+        for fact in facts {
+            match fact {
+                Fact::Within(item, set) => self.confine(item, &set),
+                Fact::Same(left, right) => match compare(left, right, &self.model.domains) {
+                    Comparison::Literal(literal) => self.confine(literal, &IntSet::range(1, 1)),
+                    Comparison::Open(left, right) => {
+                        let (when, unless) = (View::TRUE, View::FALSE);
+                        self.model.constraints.push(Constraint::Equal {
+                            when,
+                            unless,
+                            left,
+                            right,
+                        });
+                    }
+                },
+            }
+        }
+    }
+
+    fn confine(&mut self, item: View, values: &IntSet) {
+        let domain = self.model.domain(item);
+        let set = domain.intersection(values);
+        if set.is_empty() {
+            // Normal form has no constraint that is false on its own.
+            let witness = self.model.add_boolean();
+            self.confine(witness, &IntSet::range(0, 0));
+            self.confine(witness, &IntSet::range(1, 1));
+        } else if set != domain {
+            self.model.constraints.push(Constraint::Member { guard: View::TRUE, item, set });
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Turns a FlatZinc [`Program`] into a [`Model`], and a model's solutions back into assignments.
+//!
+//! Lowering is literal: it leaves constants, aliases and trivial constraints to presolve.
+
+mod arithmetic;
+mod builder;
+mod calls;
+mod globals;
+mod learning;
+mod logic;
+mod search;
+mod sets;
+mod tables;
+
+use anyhow::{Context, Result};
+
+use self::builder::Builder;
+pub use self::learning::for_learning;
+use crate::flatzinc::{Assignment, Goal, Program, Type, Value};
+use crate::model::Model;
+
+/// Fails only on numbers or sets that are too large.
+pub fn lower(program: &Program) -> Result<Model> {
+    let mut builder = Builder::default();
+    builder.declare(&program.variables)?;
+    for call in &program.constraints {
+        builder.call(call).with_context(|| format!("line {}: {}", call.line, call.name))?;
+    }
+    for item in program.outputs.iter().flat_map(|output| output.items.iter()) {
+        let views = builder.sources_of(item).to_vec();
+        builder.model.outputs.extend(views);
+    }
+    builder.model.objective = match &program.goal {
+        Goal::Satisfy => None,
+        Goal::Minimize(cost) => Some(-builder.view(cost).context("the objective")?),
+        Goal::Maximize(gain) => Some(builder.view(gain).context("the objective")?),
+    };
+    builder.model.search = search::read(&builder, &program.annotations);
+    Ok(builder.finish())
+}
+
+/// The program's variables in a solution of its model, presolved or not.
+pub fn assignment(program: &Program, model: &Model, solution: &[i64]) -> Assignment {
+    let mut sources = model.sources.iter().map(|source| source.value_in(solution));
+    let mut next = || sources.next().expect("the model was lowered from this program");
+    let values = program.variables.iter().map(|declaration| match declaration.kind {
+        Type::Bool | Type::Int => Value::Int(next()),
+        Type::Set => Value::Set(declaration.domain.values().filter(|_| next() == 1).collect()),
+    });
+    Assignment(values.collect())
+}

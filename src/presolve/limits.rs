@@ -1,0 +1,101 @@
+//! Makes every value and sum fit, by bounding the variables that the model left without bounds.
+
+use std::collections::BTreeMap;
+
+use super::simplifier::Simplifier;
+use super::store::{Stop, Store};
+use crate::model::{Constraint, Interval, Linear, SUM_LIMIT, VALUE_LIMIT, VariableId, View};
+
+/// A clamp uses only this part of the room, since later aliases move values into the constants.
+const HEADROOM_DIVISOR: i128 = 2;
+/// A global counts as having at least this many arguments, so that its decomposition fits too.
+const LEAST_ADDENDS: i64 = 16;
+
+/// A value or a sum that is too large.
+struct Excess {
+    variables: Vec<VariableId>,
+    /// It would fit if none of its open variables were larger than this.
+    room: i128,
+}
+
+/// Expects settled constraints. Returns whether anything was too large.
+pub fn clamp(simplifier: &mut Simplifier, clamped: &mut Vec<View>) -> Result<bool, Stop> {
+    let excesses = excesses(simplifier);
+    let store = &mut simplifier.store;
+    let mut limits = BTreeMap::new();
+    for Excess { variables, room } in &excesses {
+        if *room < HEADROOM_DIVISOR || !variables.iter().any(|&variable| store.is_open(variable)) {
+            return Err(Stop::TooLarge(variables.clone()));
+        }
+        for &variable in variables.iter().filter(|&&variable| store.is_open(variable)) {
+            let limit = limits.entry(variable).or_insert(i128::MAX);
+            *limit = (room / HEADROOM_DIVISOR).min(*limit);
+        }
+    }
+    for (variable, limit) in limits {
+        let view = View::of(variable);
+        if Interval::of(view, store.domains()).magnitude() > limit {
+            clamped.push(view);
+            let outcome = store.restrict(view, &Interval::within(limit).to_set());
+            outcome.map_err(|_| Stop::TooLarge(vec![variable]))?;
+        }
+    }
+    Ok(!excesses.is_empty())
+}
+
+/// Expects settled constraints.
+pub fn check(simplifier: &Simplifier) -> Result<(), Stop> {
+    excesses(simplifier).pop().map_or(Ok(()), |excess| Err(Stop::TooLarge(excess.variables)))
+}
+
+fn excesses(simplifier: &Simplifier) -> Vec<Excess> {
+    let store = &simplifier.store;
+    let mut excesses: Vec<_> =
+        store.images().filter_map(|view| view_excess(store, view, VALUE_LIMIT)).collect();
+    for constraint in simplifier.constraints.iter().flatten() {
+        if let Constraint::Linear(linear) = constraint {
+            excesses.extend(sum_excess(store, linear));
+        } else {
+            let limit = view_limit(constraint);
+            constraint.for_each_view(|view| excesses.extend(view_excess(store, view, limit)));
+        }
+    }
+    excesses
+}
+
+/// Propagators and decompositions of scheduling and counting constraints add up their arguments.
+fn view_limit(constraint: &Constraint) -> i64 {
+    use Constraint::*;
+
+    if !matches!(constraint, Cumulative { .. } | Disjunctive { .. } | Diffn { .. } | Count { .. }) {
+        return VALUE_LIMIT;
+    }
+    let mut addends = 0;
+    constraint.for_each_view(|_| addends += 1);
+    SUM_LIMIT / addends.max(LEAST_ADDENDS)
+}
+
+fn view_excess(store: &Store, view: View, limit: i64) -> Option<Excess> {
+    let (limit, offset) = (i128::from(limit), i128::from(view.offset).abs());
+    let size = Interval::of(view, store.domains()).magnitude().max(offset);
+    (size > limit).then(|| Excess { variables: vec![view.variable], room: limit - offset })
+}
+
+fn sum_excess(store: &Store, linear: &Linear) -> Option<Excess> {
+    let mut room = i128::from(SUM_LIMIT) - i128::from(linear.constant).abs();
+    let (mut open_size, mut open_weight) = (0, 0);
+    for term in &linear.terms {
+        // Capped, so that the totals cannot overflow.
+        let size = term.interval(store.domains()).magnitude().min(i64::MAX.into());
+        if store.is_open(term.view.variable) {
+            open_size += size;
+            open_weight += i128::from(term.coefficient);
+        } else {
+            room -= size;
+        }
+    }
+    (open_size > room).then(|| Excess {
+        variables: linear.terms.iter().map(|term| term.view.variable).collect(),
+        room: room / open_weight.max(1),
+    })
+}

@@ -1,0 +1,166 @@
+//! Rewrites constraints until none has a simpler form.
+//!
+//! A constraint is revisited only on the few events that [`Store::changed`] reports, so this takes
+//! nearly linear time however slowly the bounds would converge.
+
+use std::collections::VecDeque;
+use std::mem::take;
+
+use super::infer::infer_bounds;
+use super::rewrite::{Fact, Overflow, Rewriter};
+use super::store::{Stop, Store};
+use crate::model::{Constraint, Model, SharedArrays, VALUE_LIMIT, VariableId, View};
+
+/// A constraint with more arguments waits until the others have settled.
+const SHORT: usize = 16;
+
+pub struct Simplifier {
+    pub store: Store,
+    /// `None` once dropped.
+    pub constraints: Vec<Option<Constraint>>,
+    arrays: SharedArrays,
+    facts: Vec<Fact>,
+}
+
+impl Simplifier {
+    /// Takes the model's domains and constraints.
+    pub fn new(model: &mut Model) -> Self {
+        Self {
+            store: Store::new(take(&mut model.domains)),
+            constraints: take(&mut model.constraints).into_iter().map(Some).collect(),
+            arrays: SharedArrays::default(),
+            facts: Vec::new(),
+        }
+    }
+
+    /// Afterwards every constraint's views are resolved.
+    pub fn settle(&mut self) -> Result<(), Stop> {
+        let watchers = Watchers::new(&self.constraints, self.store.domains().len());
+        let mut agenda = Agenda::new(&self.constraints);
+        self.store.changed.clear();
+        while let Some(position) = agenda.pop() {
+            self.visit(position).map_err(|mut stop| {
+                if let Stop::TooLarge(variables) = &mut stop {
+                    variables.extend(watchers.scope(position));
+                }
+                stop
+            })?;
+            for variable in self.store.changed.drain(..) {
+                watchers.of(variable).iter().for_each(|&watcher| agenda.push(watcher));
+            }
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, position: u32) -> Result<(), Stop> {
+        let slot = &mut self.constraints[position as usize];
+        let Some(mut constraint) = slot.take() else { return Ok(()) };
+        let mut fits = true;
+        constraint.for_each_view_mut(|view| {
+            *view = self.store.resolve(*view);
+            fits &= view.offset.unsigned_abs() <= VALUE_LIMIT as u64;
+        });
+        // A sum folds its offsets into its constant.
+        if !fits && !matches!(constraint, Constraint::Linear(_)) {
+            return Err(Stop::TooLarge(Vec::new()));
+        }
+        let domains = self.store.domains();
+        let mut rewriter = Rewriter { domains, facts: &mut self.facts, arrays: &mut self.arrays };
+        *slot = rewriter.rewrite(constraint).map_err(|Overflow| Stop::TooLarge(Vec::new()))?;
+        if let Some(constraint) = slot {
+            infer_bounds(constraint, domains, &mut self.facts);
+        }
+        self.facts.drain(..).try_for_each(|fact| self.store.apply(&fact))
+    }
+}
+
+/// For each variable, the positions of the constraints that had it when settling began.
+struct Watchers {
+    /// Variable `v` owns `positions[starts[v]..starts[v + 1]]`.
+    starts: Vec<u32>,
+    positions: Vec<u32>,
+}
+
+impl Watchers {
+    fn new(constraints: &[Option<Constraint>], variables: usize) -> Self {
+        let mut starts = vec![0; variables + 1];
+        for_each_occurrence(constraints, |variable, _| starts[variable.index()] += 1);
+        for index in 1..=variables {
+            starts[index] += starts[index - 1];
+        }
+        let mut positions = vec![0; starts[variables] as usize];
+        for_each_occurrence(constraints, |variable, position| {
+            starts[variable.index()] -= 1;
+            positions[starts[variable.index()] as usize] = position;
+        });
+        Self { starts, positions }
+    }
+
+    fn of(&self, variable: VariableId) -> &[u32] {
+        match self.starts.get(variable.index()..variable.index() + 2) {
+            Some(&[start, end]) => &self.positions[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+
+    fn scope(&self, position: u32) -> impl Iterator<Item = VariableId> {
+        let variables = (0..self.starts.len()).map(VariableId::at);
+        variables.filter(move |&variable| self.of(variable).contains(&position))
+    }
+}
+
+fn for_each_occurrence(constraints: &[Option<Constraint>], mut visit: impl FnMut(VariableId, u32)) {
+    for (position, constraint) in (0..).zip(constraints) {
+        let Some(constraint) = constraint else { continue };
+        constraint.for_each_view(|view| {
+            if view.as_constant().is_none() {
+                visit(view.variable, position);
+            }
+        });
+    }
+}
+
+/// Aliases come first and long constraints last, which saves most second visits.
+#[derive(Clone, Copy)]
+enum Priority {
+    Alias,
+    Short,
+    Long,
+}
+
+/// The positions of the constraints still to visit.
+struct Agenda {
+    queues: [VecDeque<u32>; 3],
+    priorities: Vec<Priority>,
+    waiting: Vec<bool>,
+}
+
+impl Agenda {
+    fn new(constraints: &[Option<Constraint>]) -> Self {
+        let priorities = constraints.iter().map(|constraint| match constraint {
+            None | Some(Constraint::Equal { when: View::TRUE, .. }) => Priority::Alias,
+            Some(constraint) => {
+                let mut length = 0;
+                constraint.for_each_view(|_| length += 1);
+                if length <= SHORT { Priority::Short } else { Priority::Long }
+            }
+        });
+        let waiting = vec![false; constraints.len()];
+        let mut agenda =
+            Self { queues: Default::default(), priorities: priorities.collect(), waiting };
+        (0..constraints.len() as u32).for_each(|position| agenda.push(position));
+        agenda
+    }
+
+    fn push(&mut self, position: u32) {
+        if !std::mem::replace(&mut self.waiting[position as usize], true) {
+            self.queues[self.priorities[position as usize] as usize].push_back(position);
+        }
+    }
+
+    fn pop(&mut self) -> Option<u32> {
+        let position = self.queues.iter_mut().find_map(VecDeque::pop_front)?;
+        self.waiting[position as usize] = false;
+        Some(position)
+    }
+}
