@@ -13,6 +13,8 @@ predicate fzn_table_int_reif(
       let {
         set of int: values = {tuples[row, column] | row in rows};
       } in (b -> xs[column] in values) /\ forall (value in values) (
-        clause([matches[row] | row in rows where tuples[row, column] = value], [b, xs[column] = value])
+        clause(
+          [matches[row] | row in rows where tuples[row, column] = value], [b, xs[column] = value]
+        )
       )
     );

@@ -38,11 +38,13 @@ predicate pharos_accepts_reif(
     int: below = min(alphabet) - 1;
     int: above = max(alphabet) + 1;
     array [int] of int: cells = [
-      cell | state in states, symbol in below..above,
-        cell in [state, symbol, if state > 0 /\ symbol in alphabet then moves[state, symbol] else 0 endif]
+      cell | state in states, symbol in below..above, cell in [
+        state, symbol, if state > 0 /\ symbol in alphabet then moves[state, symbol] else 0 endif
+      ]
     ];
     array [int] of var int: clamped = [
-      if lb(symbol) >= below /\ ub(symbol) <= above then symbol else max(below, min(above, symbol)) endif
+      if lb(symbol) >= below /\ ub(symbol) <= above then symbol
+      else max(below, min(above, symbol)) endif
       | symbol in word
     ];
     var states: last;

@@ -7,6 +7,7 @@ function var int: pharos_occurrences(array [int] of var int: xs, var int: value)
   } in occurrences;
 
 % One count for each value, and the bound on their sum that no single count can see.
+% MiniZinc's definition has that bound even when `cover` repeats a value.
 predicate pharos_cardinalities(
   array [int] of var int: xs, array [int] of int: cover, array [int] of var int: counts
 ) =
@@ -27,7 +28,7 @@ predicate pharos_cardinalities_between(
   let {
     array [int] of int: values = [value | value in array2set(cover)];
     array [index_set(values)] of var 0..length(xs): counts;
-    constraint forall (entry in index_set(cover), place in index_set(values) where values[place] = cover[entry]) (
-      counts[place] in lower[entry]..upper[entry]
-    );
+    constraint forall (
+      entry in index_set(cover), place in index_set(values) where values[place] = cover[entry]
+    ) (counts[place] in lower[entry]..upper[entry]);
   } in pharos_cardinalities(xs, values, counts);

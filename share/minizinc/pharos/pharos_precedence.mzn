@@ -8,7 +8,8 @@ function array [int] of var bool: pharos_seen(
   let {
     array [index_set(xs)] of var bool: seen;
     constraint forall (position in index_set(xs)) (
-      seen[position] = if position = 1 then false else seen[position - 1] \/ xs[position - 1] = value endif
+      seen[position] =
+        if position = 1 then false else seen[position - 1] \/ xs[position - 1] = value endif
     );
   } in seen;
 
