@@ -20,6 +20,7 @@ pub enum Size {
 /// Constraints that leave work to the search, where most others would fix their variables.
 const LOOSE: &[&str] = &[
     "int_lin_eq",
+    "int_lin_eq",
     "int_lin_le",
     "int_lin_ne",
     "int_lin_le_reif",
@@ -40,6 +41,9 @@ pub fn mixed(seed: u64, size: Size) -> String {
     };
     let mut sketch = Sketch::new(random, palette, variables as f64 * bits_each);
     sketch.most_variables = variables;
+    if size == Size::Large {
+        sketch.shortest_array = 5;
+    }
 
     // The remaining room goes to the results of functions, which seldom match a variable.
     let with_sets = sketch.chance(0.25);
@@ -60,7 +64,7 @@ pub fn mixed(seed: u64, size: Size) -> String {
         Signature::all().iter().filter(|signature| with_sets || !uses_sets(signature)).collect();
     let (constraints, loose_share) = match size {
         Size::Small => (sketch.random.usize(2..=5), 0.2),
-        Size::Large => (variables, 0.6),
+        Size::Large => (variables * 2 / 3, 0.7),
     };
     let spoiled = sketch.chance(0.2).then(|| sketch.random.usize(..constraints));
     for index in 0..constraints {

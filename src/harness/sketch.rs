@@ -32,6 +32,7 @@ pub struct Sketch {
     pub variables: Vec<Variable>,
     /// No variable is added to this many.
     pub most_variables: usize,
+    pub shortest_array: usize,
     arrays: Vec<String>,
     pub constraints: Vec<String>,
 }
@@ -52,6 +53,7 @@ impl Sketch {
             bits_left,
             variables,
             most_variables: usize::MAX,
+            shortest_array: 0,
             arrays,
             constraints,
         }

@@ -14,7 +14,7 @@ use crate::verify;
 
 /// Arguments for `signature` that make it hold or, if `spoiled`, narrowly miss.
 pub fn draw(sketch: &mut Sketch, signature: &'static Signature, spoiled: bool) -> Vec<Argument> {
-    // Some combinations cannot be had, such as a spoiled witness that must stay the same length.
+    // If no attempt gives the wanted outcome, the last is still a well-formed call.
     const ATTEMPTS: usize = 100;
     let control = sketch.random.bool();
     let mut arguments = Vec::new();
@@ -64,6 +64,7 @@ fn attempt(sketch: &mut Sketch, signature: &Signature) -> Vec<Argument> {
     let reified = signature.reification != Reification::Plain;
     let parameters = &signature.parameters[..signature.parameters.len() - usize::from(reified)];
     let length = pick(&mut sketch.random, &[0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6]);
+    let length = length.max(sketch.shortest_array);
     match signature.predicate {
         IntEq | BoolEq | SetEq => vec![sketch.constant(parameters[0].kind); 2],
         IntNe | IntLe | IntLt | BoolLe | BoolLt | BoolNe | BoolAnd | BoolOr | ArrayBoolAnd
