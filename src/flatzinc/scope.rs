@@ -82,13 +82,14 @@ impl<'a> Scope<'a> {
         let text = expression.as_str();
         match expression.as_rule() {
             Rule::plain_list => {
-                check_length(text, text.bytes().filter(|&byte| byte == b',').count() + 1)?;
-                array(plain_items(text).map(|item| Ok((item, self.atom(item)?))))
+                let length = text.bytes().filter(|&byte| byte == b',').count() + 1;
+                check_length(text, length)?;
+                array(length, plain_items(text).map(|item| Ok((item, self.atom(item)?))))
             }
             Rule::list => {
                 let items = expression.into_inner();
                 check_length(text, items.len())?;
-                array(items.map(|item| Ok((item.as_str(), self.item(item)?))))
+                array(items.len(), items.map(|item| Ok((item.as_str(), self.item(item)?))))
             }
             _ => self.item(expression),
         }
@@ -202,10 +203,14 @@ pub fn check_length(at: &str, length: usize) -> Result<'_, ()> {
 }
 
 /// Gathers the items of an array literal, each given with its text.
-fn array<'a>(items: impl Iterator<Item = Result<'a, (&'a str, Term)>>) -> Result<'a, Term> {
-    let mut arguments = Vec::new();
+fn array<'a>(
+    length: usize,
+    items: impl Iterator<Item = Result<'a, (&'a str, Term)>>,
+) -> Result<'a, Term> {
+    // Filled in place, because going through a `Vec` would hold a large table twice.
+    let mut arguments: Arc<[_]> = std::iter::repeat_n(Argument::Int(0), length).collect();
     let (mut kind, mut constant) = (None, true);
-    for item in items {
+    for (slot, item) in Arc::make_mut(&mut arguments).iter_mut().zip(items) {
         let (text, Term::Discrete(item)) = item? else {
             return Ok(Term::Floats);
         };
@@ -217,9 +222,9 @@ fn array<'a>(items: impl Iterator<Item = Result<'a, (&'a str, Term)>>) -> Result
         }
         kind = item.kind;
         constant &= item.constant;
-        arguments.push(item.argument);
+        *slot = item.argument;
     }
-    Ok(Term::Discrete(Typed { argument: Argument::Array(arguments.into()), kind, constant }))
+    Ok(Term::Discrete(Typed { argument: Argument::Array(arguments), kind, constant }))
 }
 
 fn annotation_list(items: Vec<Annotation>) -> Annotation {
