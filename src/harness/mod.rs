@@ -18,7 +18,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::flatzinc::signature::Signature;
 pub use mixed::{Size, mixed};
-pub use oracle::{optimum, solutions};
+pub use oracle::{for_each_solution, optimum, solutions};
 use palette::Palette;
 use sketch::Sketch;
 

@@ -10,9 +10,6 @@ use crate::flatzinc::{Argument, Declaration, Type};
 use crate::int_set::IntSet;
 use crate::model::{Constraint, Interval, Model, SharedArrays, VALUE_LIMIT, View};
 
-/// A set variable costs a Boolean for each element of its universe.
-const UNIVERSE_LIMIT: u64 = 1 << 22;
-
 #[derive(Default)]
 pub struct Builder<'program> {
     pub model: Model,
@@ -26,16 +23,12 @@ pub struct Builder<'program> {
 }
 
 impl<'program> Builder<'program> {
-    pub fn declare(&mut self, declarations: &'program [Declaration]) -> Result<()> {
+    pub fn declare(&mut self, declarations: &'program [Declaration]) {
         self.declarations = declarations;
         let mut names = Vec::with_capacity(declarations.len());
         for Declaration { name, kind, domain, derived } in declarations {
             let first = self.model.sources.len();
             if *kind == Type::Set {
-                ensure!(
-                    domain.size() <= UNIVERSE_LIMIT,
-                    "the set variable `{name}` has more than {UNIVERSE_LIMIT} possible elements"
-                );
                 for element in domain.values() {
                     let member = self.model.add_boolean();
                     self.model.sources.push(member);
@@ -53,7 +46,6 @@ impl<'program> Builder<'program> {
             self.extents.push(first..self.model.sources.len());
         }
         self.model.names = names.into();
-        Ok(())
     }
 
     pub fn finish(mut self) -> Model {

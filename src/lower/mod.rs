@@ -19,10 +19,10 @@ pub use self::learning::for_learning;
 use crate::flatzinc::{Assignment, Goal, Program, Type, Value};
 use crate::model::Model;
 
-/// Fails only on numbers or sets that are too large.
+/// Fails only on numbers that are too large.
 pub fn lower(program: &Program) -> Result<Model> {
     let mut builder = Builder::default();
-    builder.declare(&program.variables)?;
+    builder.declare(&program.variables);
     for call in &program.constraints {
         builder.call(call).with_context(|| format!("line {}: {}", call.line, call.name))?;
     }

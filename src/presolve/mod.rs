@@ -21,6 +21,8 @@ mod merge;
 mod rewrite;
 mod simplifier;
 mod store;
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Result, anyhow};
 

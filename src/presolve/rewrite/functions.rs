@@ -62,16 +62,15 @@ impl Rewriter<'_> {
         let domain = &self.domains[index.variable.index()];
         let entries = || domain.values().map(|value| (value, values[index.apply(value) as usize]));
         if result.as_constant().is_some() || result.variable == index.variable {
-            let supports = entries().filter(|&(value, entry)| entry == result.apply(value));
+            let supports = entries().filter(|&(value, entry)| entry == value_at(result, value));
             return self
                 .within(View::of(index.variable), supports.map(|(value, _)| value).collect());
         }
         let (first, first_entry) = entries().next().expect("domains are not empty");
         let variable = View::of(index.variable);
         for shape in [View::constant(0), variable, -variable] {
-            let at = |value| if shape.as_constant().is_some() { 0 } else { shape.apply(value) };
-            let offset = first_entry - at(first);
-            if entries().all(|(value, entry)| entry == at(value) + offset) {
+            let offset = first_entry - value_at(shape, first);
+            if entries().all(|(value, entry)| entry == value_at(shape, value) + offset) {
                 return self.same(result, shape + offset);
             }
         }
@@ -92,4 +91,9 @@ impl Rewriter<'_> {
         }
         Some(Constraint::Element { index, items, result })
     }
+}
+
+/// The value of a constant, or of a view whose variable is `value`.
+fn value_at(view: View, value: i64) -> i64 {
+    view.as_constant().unwrap_or_else(|| view.apply(value))
 }
