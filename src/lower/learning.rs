@@ -62,13 +62,13 @@ impl Decomposer {
     }
 
     fn disjunctive(&mut self, tasks: &[Span], strict: bool) {
-        if tasks.len() >= TIME_TABLED_TASKS {
-            let one = View::constant(1);
-            let busy = tasks.iter().filter(|task| task.length.as_constant() != Some(0));
-            let tasks: Vec<_> = busy.map(|&task| (task, one)).collect();
-            if tasks.len() >= TIME_TABLED_TASKS {
-                self.model.constraints.push(Constraint::Cumulative { tasks, capacity: one });
-            }
+        let one = View::constant(1);
+        let busy = tasks.iter().filter(|task| task.length != View::constant(0));
+        let busy: Vec<_> = busy.map(|&task| (task, one)).collect();
+        let time_tabled = busy.len() >= TIME_TABLED_TASKS;
+        let time_table = Constraint::Cumulative { tasks: busy, capacity: one };
+        if time_tabled && !time_table.is_ground() {
+            self.model.constraints.push(time_table);
         }
         let cumulative_suffices =
             !strict || tasks.iter().all(|task| self.model.bounds(task.length).0 > 0);

@@ -51,8 +51,12 @@ impl Interval {
     }
 
     pub fn of(view: View, domains: &[IntSet]) -> Self {
-        let variable = Self::of_range(domains[view.variable.index()].bounds());
-        (if view.negated { -variable } else { variable }) + Self::point(view.offset)
+        Self::of_range(domains[view.variable.index()].bounds()).seen_through(view)
+    }
+
+    /// The values of a view whose variable lies in this.
+    pub fn seen_through(self, view: View) -> Self {
+        (if view.negated { -self } else { self }) + Self::point(view.offset)
     }
 
     /// The least range of an [`IntSet`] that encloses this.
@@ -73,6 +77,10 @@ impl Interval {
 
     pub fn contains(self, value: i128) -> bool {
         self.low <= value && value <= self.high
+    }
+
+    pub fn encloses(self, other: Self) -> bool {
+        self.low <= other.low && other.high <= self.high
     }
 
     pub fn hull(self, other: Self) -> Self {

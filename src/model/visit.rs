@@ -63,6 +63,13 @@ impl Constraint {
         visit_views!(self, visit);
     }
 
+    /// Whether every argument is a constant.
+    pub fn is_ground(&self) -> bool {
+        let mut ground = true;
+        self.for_each_view(|view| ground &= view.as_constant().is_some());
+        ground
+    }
+
     /// As [`Self::for_each_view`], for rewriting the views in place.
     pub fn for_each_view_mut(&mut self, mut visit: impl FnMut(&mut View)) {
         visit_views!(self, visit);

@@ -10,6 +10,13 @@ use crate::model::{Constraint, Interval, Linear, Relation, View};
 
 /// States bounds that a constraint in normal form implies for its wide variables.
 pub fn infer_bounds(constraint: &Constraint, domains: &[IntSet], facts: &mut Vec<Fact>) {
+    let is_conditional = match constraint {
+        Constraint::Linear(linear) => linear.guard != View::TRUE,
+        other => matches!(other, Constraint::Clause(_) | Constraint::Equal { .. }),
+    };
+    if is_conditional {
+        return;
+    }
     let mut inference = Inference { domains, facts };
     let mut needed = false;
     constraint.for_each_view(|view| needed |= inference.is_wide(view));
@@ -26,7 +33,7 @@ struct Inference<'a> {
 impl Inference<'_> {
     fn infer(&mut self, constraint: &Constraint) {
         match *constraint {
-            Constraint::Linear(ref linear) if linear.guard == View::TRUE => self.linear(linear),
+            Constraint::Linear(ref linear) => self.linear(linear),
             Constraint::Product { left, right, result } => self.product(left, right, result),
             Constraint::Power { base, exponent, result } => self.power(base, exponent, result),
             Constraint::Maximum { ref items, result } => {

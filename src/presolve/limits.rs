@@ -53,11 +53,13 @@ fn excesses(simplifier: &Simplifier) -> Vec<Excess> {
     let mut excesses: Vec<_> =
         store.images().filter_map(|view| view_excess(store, view, VALUE_LIMIT)).collect();
     for constraint in simplifier.constraints.iter().flatten() {
-        if let Constraint::Linear(linear) = constraint {
-            excesses.extend(sum_excess(store, linear));
-        } else {
-            let limit = view_limit(constraint);
-            constraint.for_each_view(|view| excesses.extend(view_excess(store, view, limit)));
+        match constraint {
+            Constraint::Clause(_) => {}
+            Constraint::Linear(linear) => excesses.extend(sum_excess(store, linear)),
+            _ => {
+                let limit = view_limit(constraint);
+                constraint.for_each_view(|view| excesses.extend(view_excess(store, view, limit)));
+            }
         }
     }
     excesses

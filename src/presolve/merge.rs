@@ -8,16 +8,14 @@ use super::simplifier::Simplifier;
 use super::store::Stop;
 use crate::model::{Constraint, Linear, Relation, View};
 
-/// Expects settled constraints. Returns whether they need settling again.
-pub fn merge_reifications(simplifier: &mut Simplifier) -> Result<bool, Stop> {
+/// Expects settled constraints.
+pub fn merge_reifications(simplifier: &mut Simplifier) -> Result<(), Stop> {
     let mut twins = Vec::new();
     join_halves(&mut simplifier.constraints);
     merge_equalities(&mut simplifier.constraints, &mut twins);
     merge_bounds(&mut simplifier.constraints, &mut twins);
     merge_binary_clauses(&mut simplifier.constraints, &mut twins);
-    twins.retain(|(first, second)| first != second);
-    twins.iter().try_for_each(|&(first, second)| simplifier.store.unify(first, second))?;
-    Ok(!twins.is_empty())
+    twins.iter().try_for_each(|&(first, second)| simplifier.store.unify(first, second))
 }
 
 /// Turns `b -> x = y` and `!b -> x != y` into one constraint, and drops repeats of either.

@@ -79,9 +79,8 @@ fn normalize(mut model: Model, clamped: &mut bool) -> Result<Option<Model>> {
 fn simplify(simplifier: &mut Simplifier, model: &mut Model) -> Result<(), Stop> {
     simplifier.store.normalize_domains()?;
     simplifier.settle()?;
-    if merge::merge_reifications(simplifier)? {
-        simplifier.settle()?;
-    }
+    merge::merge_reifications(simplifier)?;
+    simplifier.settle_changes()?;
     if limits::clamp(simplifier, &mut model.clamped)? {
         simplifier.settle()?;
         limits::check(simplifier)?;

@@ -4,7 +4,8 @@
 //! nearly linear time however slowly the bounds would converge.
 
 use std::collections::VecDeque;
-use std::mem::take;
+use std::mem::{replace, take};
+use std::ops::Range;
 
 use super::infer::infer_bounds;
 use super::rewrite::{Fact, Overflow, Rewriter};
@@ -33,23 +34,33 @@ impl Simplifier {
         }
     }
 
-    /// Afterwards every constraint's views are resolved.
+    /// Visits every constraint. Afterwards all their views are resolved.
     pub fn settle(&mut self) -> Result<(), Stop> {
+        self.store.changed.clear();
+        self.settle_from(0..self.constraints.len() as u32)
+    }
+
+    /// Settles again, visiting only the constraints that changes to the store concern.
+    pub fn settle_changes(&mut self) -> Result<(), Stop> {
+        if self.store.changed.is_empty() { Ok(()) } else { self.settle_from(0..0) }
+    }
+
+    fn settle_from(&mut self, positions: Range<u32>) -> Result<(), Stop> {
         let watchers = Watchers::new(&self.constraints, self.store.domains().len());
         let mut agenda = Agenda::new(&self.constraints);
-        self.store.changed.clear();
-        while let Some(position) = agenda.pop() {
+        positions.for_each(|position| agenda.push(position));
+        loop {
+            for variable in self.store.changed.drain(..) {
+                watchers.of(variable).iter().for_each(|&watcher| agenda.push(watcher));
+            }
+            let Some(position) = agenda.pop() else { return Ok(()) };
             self.visit(position).map_err(|mut stop| {
                 if let Stop::TooLarge(variables) = &mut stop {
                     variables.extend(watchers.scope(position));
                 }
                 stop
             })?;
-            for variable in self.store.changed.drain(..) {
-                watchers.of(variable).iter().for_each(|&watcher| agenda.push(watcher));
-            }
         }
-        Ok(())
     }
 
     fn visit(&mut self, position: u32) -> Result<(), Stop> {
@@ -146,14 +157,11 @@ impl Agenda {
             }
         });
         let waiting = vec![false; constraints.len()];
-        let mut agenda =
-            Self { queues: Default::default(), priorities: priorities.collect(), waiting };
-        (0..constraints.len() as u32).for_each(|position| agenda.push(position));
-        agenda
+        Self { queues: Default::default(), priorities: priorities.collect(), waiting }
     }
 
     fn push(&mut self, position: u32) {
-        if !std::mem::replace(&mut self.waiting[position as usize], true) {
+        if !replace(&mut self.waiting[position as usize], true) {
             self.queues[self.priorities[position as usize] as usize].push_back(position);
         }
     }

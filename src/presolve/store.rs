@@ -105,6 +105,12 @@ impl Store {
             return if values.contains(value) { Ok(()) } else { Err(Stop::Infeasible) };
         }
         let domain = &mut self.domains[view.variable.index()];
+        if let [range] = *values.ranges()
+            && Interval::of_range(range)
+                .encloses(Interval::of_range(domain.bounds()).seen_through(view))
+        {
+            return Ok(());
+        }
         let before = wideness(domain);
         *domain = domain.intersection(&preimage(view, values));
         if wideness(domain) != before {

@@ -54,7 +54,7 @@ impl Rewriter<'_> {
             Inverse { .. } | Circuit { .. } => Some(constraint),
         };
         Ok(match rest {
-            Some(rest) if is_ground(&rest) => self.require(View::constant(rest.holds(&[0]).into())),
+            Some(rest) if rest.is_ground() => self.require(View::constant(rest.holds(&[0]).into())),
             rest => rest,
         })
     }
@@ -81,10 +81,4 @@ impl Rewriter<'_> {
     fn require(&mut self, literal: View) -> Rest {
         if literal == View::TRUE { None } else { self.same(literal, View::TRUE) }
     }
-}
-
-fn is_ground(constraint: &Constraint) -> bool {
-    let mut ground = true;
-    constraint.for_each_view(|view| ground &= view.as_constant().is_some());
-    ground
 }

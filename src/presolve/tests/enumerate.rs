@@ -16,7 +16,9 @@ pub fn enumerate(model: &Model) -> Vec<Vec<i64>> {
     model.sources.iter().for_each(|source| is_source[source.variable.index()] = true);
     let (lows, highs) = model.domains.iter().map(IntSet::bounds).unzip();
     let mut search = Search { model, watchers, is_source, lows, highs, solutions: Vec::new() };
-    if !model.domains.iter().any(IntSet::is_empty) {
+    let is_refuted = model.domains.iter().any(IntSet::is_empty)
+        || model.constraints.iter().any(|constraint| search.refutes(constraint));
+    if !is_refuted {
         search.extend();
     }
     search.solutions
@@ -42,9 +44,10 @@ impl Search<'_> {
             }
             return;
         }
+        let model = self.model;
         let mut choices =
             open.iter().filter_map(|&variable| Some((variable, self.candidates(variable)?)));
-        let (variable, values) = choices.next().expect("some variable has few candidates");
+        let (variable, values) = choices.next().unwrap_or_else(|| panic!("too wide:\n{model}"));
         let found = self.solutions.len();
         for value in values {
             (self.lows[variable], self.highs[variable]) = (value, value);
@@ -112,7 +115,6 @@ impl Search<'_> {
 
     fn of(&self, view: View) -> Interval {
         let index = view.variable.index();
-        let values = Interval::new(self.lows[index].into(), self.highs[index].into());
-        (if view.negated { -values } else { values }) + Interval::point(view.offset)
+        Interval::new(self.lows[index].into(), self.highs[index].into()).seen_through(view)
     }
 }
