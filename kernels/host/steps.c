@@ -1,0 +1,107 @@
+/* The engine one step at a time, for presolve and clause learning. Built with 64-bit words. */
+
+#include "../engine.h"
+
+/* Rust owns all of these; src/stepper has the same struct. */
+typedef struct {
+    const word *image;
+    const Shape *shape;
+    word *memory;
+    Change *trail;
+    Reason *reasons;
+    word *latest;
+    Registers *registers;
+} Stepper;
+
+INLINE void load(const Stepper *stepper, Team *team, Commons *commons) {
+    const Registers *registers = stepper->registers;
+    *team = (Team){.image = stepper->image, .shape = stepper->shape, .memory = stepper->memory, .store = stepper->memory,
+                   .variables = (const Variable *)(stepper->image + ((const Header *)stepper->image)->variables),
+                   .trail = stepper->trail, .trail_capacity = (i32)stepper->shape->trail_capacity, .commons = commons,
+                   .head = (i32)registers->head, .failed = registers->failed, .seed = (u32)registers->seed,
+                   .reasons = stepper->reasons, .latest = stepper->latest, .registers = stepper->registers};
+    commons->top = (i32)registers->top;
+    for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
+        team->queue_heads[queue] = (i32)registers->queue_heads[queue];
+        commons->queue_tails[queue] = (i32)registers->queue_tails[queue];
+    }
+}
+
+INLINE void save(const Team *team) {
+    Registers *registers = team->registers;
+    registers->top = team->commons->top;
+    registers->head = team->head;
+    registers->failed = team->failed;
+    registers->seed = team->seed;
+    registers->work += team->work;
+    registers->propagations += team->propagations;
+    for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
+        registers->queue_heads[queue] = team->queue_heads[queue];
+        registers->queue_tails[queue] = team->commons->queue_tails[queue];
+    }
+}
+
+#define LOADED(team, stepper)                                                                      \
+    Team team;                                                                                     \
+    Commons commons;                                                                               \
+    load(stepper, &team, &commons)
+
+/* Has every propagator run, as if all their variables had changed. */
+void pharos_wake_all(const Stepper *stepper) {
+    LOADED(team, stepper);
+    const Propagator *propagators = IN_IMAGE(&team, Propagator, HEADER(&team)->propagators);
+    for (word number = 0; number < HEADER(&team)->propagator_count; number++) {
+        if (propagators[number].queue == QUEUE_NONE)
+            run_at_once(&team, propagators[number].record);
+        else
+            enqueue(&team, (i32)propagators[number].queue, number);
+    }
+    save(&team);
+}
+
+void pharos_impose(const Stepper *stepper, Atom atom, word cause, word detail) {
+    LOADED(team, stepper);
+    team.record = cause;
+    impose(&team, atom, detail);
+    stepper->registers->top = commons.top;
+    stepper->registers->failed = team.failed;
+}
+
+word pharos_propagate(const Stepper *stepper, i32 work, i32 seen) {
+    LOADED(team, stepper);
+    Outcome outcome = propagate(&team, work, seen);
+    rewind_queues(&team);
+    save(&team);
+    return outcome;
+}
+
+void pharos_undo(const Stepper *stepper, i32 mark) {
+    LOADED(team, stepper);
+    clear_queues(&team);
+    undo_to(&team, mark);
+    save(&team);
+}
+
+/* The main plan's next decision, if a variable is still open. */
+bool pharos_choose(const Stepper *stepper, i32 *cursor, Atom *atom) {
+    LOADED(team, stepper);
+    Branch branch = {{0, 0}, false};
+    bool open = choose_branch(&team, (Style){false, AS_PLANNED, AS_PLANNED, 0, false}, cursor, &branch);
+    *atom = branch.atom;
+    save(&team);
+    return open;
+}
+
+void pharos_weigh_failure(const Stepper *stepper) {
+    LOADED(team, stepper);
+    team.record = stepper->registers->refused_reason.record;
+    weigh_failure(&team);
+}
+
+/* Cites why the propagator of `reason` could claim `needed`, just before trail entry `entry`. */
+void pharos_explain(const Stepper *stepper, const word *root, word entry, const Reason *reason, word asserted, Atom needed,
+                    void (*cite)(void *, word, word), void *sink) {
+    LOADED(team, stepper);
+    Inquiry inquiry = {&team, root, entry, reason->detail, needed, asserted, cite, sink};
+    explain_record(&inquiry, reason->record);
+}

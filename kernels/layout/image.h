@@ -1,0 +1,128 @@
+/* The image: a compiled model in one array of words, the same on every device. */
+
+#define BITS_PER_PART 32
+
+/* How a woken propagator runs. The queues are served in this order. */
+typedef enum {
+    QUEUE_LANE,  /* Short: one work-item each, side by side. */
+    QUEUE_TEAM,  /* Long: the whole team on one. */
+    QUEUE_HEAVY, /* Likewise, once all cheaper work is done. */
+    QUEUE_NONE,  /* Cheaper to run at once than to queue. */
+} Queue;
+
+#define QUEUE_COUNT 3
+
+/* A watch is a payload times WATCH_TAGS, plus a Queue. The payload is a reference to the record
+ * for QUEUE_NONE, and the propagator's number otherwise. */
+#define WATCH_TAGS 4
+
+/* The references mark off consecutive lists of watches. The watches of `valued` wait for one
+ * value to be removed or taken; they are sorted by it, and their values follow `end`. */
+typedef struct {
+    word bitmap; /* The slot of its first part, or 0 if it has none. */
+    word base;   /* The value of its first bit. */
+    word lower;
+    word fixed;
+    word upper;
+    word hole;
+    word valued;
+    word end;
+} Variable;
+
+/* What only branching asks about a variable. */
+typedef struct {
+    word degree;
+    word ranges; /* A reference to the domain's RangeList if it has holes but no bitmap, or 0. */
+} Outline;
+
+typedef struct {
+    word record;
+    word queue;
+    word cost;  /* Roughly the number of items that one run looks at. */
+    word scope; /* A reference to its variables, which end where the next propagator's begin. */
+} Propagator;
+
+typedef enum {
+    PICK_FIRST,
+    PICK_FEWEST_VALUES,
+    PICK_MOST_VALUES,
+    PICK_SMALLEST,
+    PICK_LARGEST,
+    PICK_HIGHEST_DEGREE,
+    PICK_MOST_CONSTRAINED,
+    PICK_WIDEST_REGRET,
+    PICK_WEIGHTED_DEGREE,
+    PICK_RANDOM,
+} Pick;
+
+typedef enum {
+    CUT_MIN,
+    CUT_MAX,
+    CUT_MEDIAN,
+    CUT_MIDDLE,
+    CUT_RANDOM,
+    CUT_LOWER_HALF,
+    CUT_UPPER_HALF,
+    CUT_RANDOM_HALF,
+    CUT_INTERVAL,
+    CUT_NOT_MIN,
+    CUT_NOT_MAX,
+    CUT_NOT_MEDIAN,
+    CUT_NOT_RANDOM,
+    CUT_NEAREST_HINT,
+} Cut;
+
+typedef struct {
+    word end; /* Among the plan's items. */
+    word pick;
+    word cut;
+    word hidden; /* Its variables are not printed, so one solution below it is enough. */
+} Phase;
+
+typedef struct {
+    View view;
+    word phase; /* A reference. */
+    word hint;
+} Item;
+
+/* An order of branching that covers every variable. */
+typedef struct {
+    word items; /* A reference. */
+    word count;
+    word hinted;   /* The leading items that are skipped once their hint is impossible. */
+    word weighted; /* Whether some phase needs failure weights. */
+} Plan;
+
+/* Shares and positions are fixed-point fractions of this. */
+#define WHOLE 65536
+
+/* A variable that a neighbourhood either frees or keeps. */
+typedef struct {
+    word variable;
+    word place; /* Its position within its array. */
+    word least; /* The bounds of all values in that array. */
+    word greatest;
+    word is_start; /* Of a task in some KeepOrder. */
+} Choice;
+
+/* The first words of the image. */
+typedef struct {
+    word variable_count;
+    word slot_count; /* Two bounds for each variable, then the bitmaps. */
+    word propagator_count;
+    word variables; /* References, down to `root`. */
+    word outlines;
+    word owners; /* The variable of each bitmap slot. */
+    word propagators;
+    word root; /* The store at the root's fixpoint. */
+    View objective;
+    Plan main_plan;
+    Plan free_plan; /* The same variables, without the annotation's order. */
+    word choices;
+    word choice_count;
+    word relaxed; /* A reference to the variables of relax_and_reconstruct. */
+    word relaxed_count;
+    word relaxed_keep;
+    word orders; /* A reference to references to the KeepOrder records. */
+    word order_count;
+} Header;

@@ -1,0 +1,24 @@
+/* The search kernel. A work-group is a team; on the host, the teams of a launch take turns. */
+
+#include "engine.h"
+
+#include "search/state.h"
+#include "search/path.h"
+#include "search/complete.h"
+#include "search/neighbourhood.h"
+#include "search/explore.h"
+#include "search/solution.h"
+#include "search/loop.h"
+#include "search/launch.h"
+
+#ifdef __OPENCL_VERSION__
+
+kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void
+search(global const word *restrict image, global word *control, global const word *inbox, global const word *bulletin,
+       global word *memory, global word *outbox, global word *paths, local word *store) {
+    local Commons commons;
+    Buffers buffers = {image, control, inbox, bulletin, memory, outbox, paths};
+    run_team(buffers, (i32)get_group_id(0), (i32)get_num_groups(0), &commons, store);
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* Choosing the next decision, at a fixpoint. */
+
+#define AS_PLANNED -1
+
+/* How a search departs from its plan. */
+typedef struct {
+    word free;   /* Follows the free plan. */
+    word pick;   /* A Pick for every phase, or AS_PLANNED. */
+    word cut;    /* Likewise a Cut. */
+    word noise;  /* If not 0: ties are random, and one value in this many is. */
+    word guided; /* Values of the team's solution come first. */
+} Style;
+
+typedef struct {
+    Atom atom;
+    bool hidden;
+} Branch;
+
+/* The weights' quotients keep this many bits. */
+#define WEIGHT_PRECISION 16
+
+INLINE global const Plan *plan_for(Team *team, Style style) {
+    return style.free ? &HEADER(team)->free_plan : &HEADER(team)->main_plan;
+}
+
+/* The position of the first item from `cursor` on that needs a decision; the count if none does. */
+INLINE i32 first_open(Team *team, global const Plan *plan, i32 cursor) {
+    global const Item *items = IN_IMAGE(team, Item, plan->items);
+    i32 count = (i32)plan->count;
+    for (i32 start = cursor; start < count; start += TEAM_SIZE) {
+        i32 at = start + LANE;
+        bool open = at < count && !is_fixed(team, items[at].view) &&
+                    (at >= plan->hinted || contains(team, items[at].view, items[at].hint));
+        i32 first = team_fold_short(team, FOLD_MIN, open ? at : count);
+        if (first < count) {
+            team->work += (start - cursor) / (4 * TEAM_SIZE);
+            return first;
+        }
+    }
+    team->work += (count - cursor) / (4 * TEAM_SIZE);
+    return count;
+}
+
+/* The item with the least key is picked. */
+INLINE i64 key_of(Team *team, Pick pick, View view) {
+    word variable = view.bound >> 1;
+    global const Outline *outline = IN_IMAGE(team, Outline, HEADER(team)->outlines) + variable;
+    switch (pick) {
+    case PICK_SMALLEST: return lower(team, view);
+    case PICK_LARGEST: return -upper(team, view);
+    case PICK_HIGHEST_DEGREE: return -outline->degree;
+    case PICK_WIDEST_REGRET: return lower(team, view) - value_of_rank(team, view, 1);
+    case PICK_FIRST:
+    case PICK_RANDOM: return 0;
+    default: break;
+    }
+    i64 size = domain_size(team, view);
+    if (pick == PICK_MOST_CONSTRAINED)
+        return (smaller_sum(size, 0x7fffffff) << 32) - outline->degree;
+    if (pick == PICK_WEIGHTED_DEGREE) {
+        u32 weight = (u32)outline->degree + (u32)IN_MEMORY(team, word, weights)[variable];
+        return ((u32)smaller_sum(size, (1 << WEIGHT_PRECISION) - 1) << WEIGHT_PRECISION) / (weight ? weight : 1);
+    }
+    return pick == PICK_MOST_VALUES ? -size : size;
+}
+
+/* Ties go to the first item at or after `origin`, going round. */
+INLINE i32 pick_item(Team *team, global const Item *items, i32 first, i32 end, Pick pick, i32 origin) {
+    i64 best_key = (i64)(~(u64)0 >> 1);
+    i32 count = end - first, best_turn = count;
+    FOR_LANES(turn, count) {
+        View view = items[origin + turn - (origin + turn < end ? 0 : count)].view;
+        if (is_fixed(team, view))
+            continue;
+        i64 key = key_of(team, pick, view);
+        if (key < best_key) {
+            best_key = key;
+            best_turn = turn;
+        }
+    }
+    team->work += count / (2 * TEAM_SIZE);
+    bool wins = best_key == team_fold(team, FOLD_MIN, best_key);
+    i32 at = origin + team_fold_short(team, FOLD_MIN, wins ? best_turn : count);
+    return at < end ? at : at - count;
+}
+
+INLINE Atom atom_for_value(Team *team, View view, word value) {
+    if (value == lower(team, view))
+        return atom_at_most(view, value);
+    return value == upper(team, view) ? atom_at_least(view, value) : atom_equal(view, value);
+}
+
+/* The value nearest to half of `doubled`; the lower one of two. */
+INLINE word nearest_value(Team *team, View view, word doubled) {
+    word low = lower(team, view), high = upper(team, view);
+    word middle = larger(low, smaller(floor_quotient(doubled, 2), high)), rank = values_up_to(team, view, middle);
+    word below = value_of_rank(team, view, rank - 1);
+    if (below == high)
+        return below;
+    word above = value_of_rank(team, view, rank);
+    return below + above < doubled ? above : below;
+}
+
+INLINE Atom cut_domain(Team *team, View view, Cut cut, word hint) {
+    word low = lower(team, view), high = upper(team, view), middle = low + (high - low) / 2;
+    if (cut == CUT_RANDOM_HALF)
+        cut = one_in(team, 2) ? CUT_LOWER_HALF : CUT_UPPER_HALF;
+    switch (cut) {
+    case CUT_MIN: return atom_at_most(view, low);
+    case CUT_MAX: return atom_at_least(view, high);
+    case CUT_NOT_MIN: return atom_at_least(view, low + 1);
+    case CUT_NOT_MAX: return atom_at_most(view, high - 1);
+    case CUT_LOWER_HALF: return atom_at_most(view, middle);
+    case CUT_UPPER_HALF: return atom_at_least(view, middle + 1);
+    case CUT_INTERVAL: {
+        word end = end_of_first_run(team, view);
+        return atom_at_most(view, end < high ? end : middle);
+    }
+    case CUT_MIDDLE:
+    case CUT_NEAREST_HINT: return atom_for_value(team, view, nearest_value(team, view, cut == CUT_MIDDLE ? low + high : 2 * hint));
+    default: break;
+    }
+    word size = domain_size(team, view), rank = (size - 1) / 2;
+    if (cut == CUT_RANDOM || cut == CUT_NOT_RANDOM) {
+        u64 bits = draw(team);
+        rank = WIDE ? (word)((bits << 32 | draw(team)) % (u64)size) : scaled((u32)bits, (i32)size);
+    }
+    word value = value_of_rank(team, view, rank);
+    Atom atom = atom_for_value(team, view, value);
+    if (cut == CUT_MEDIAN || cut == CUT_RANDOM)
+        return atom;
+    /* Without a bitmap, an inner value is avoided by first going below it. */
+    return value > low && value < high && !has_bitmap(team, view) ? atom_at_most(view, value - 1) : opposite(atom);
+}
+
+/* Advances the cursor past the fixed items. Returns false if there are no others. */
+INLINE bool choose_branch(Team *team, Style style, i32 *cursor, Branch *branch) {
+    global const Plan *plan = plan_for(team, style);
+    global const Item *items = IN_IMAGE(team, Item, plan->items);
+    i32 at = *cursor = first_open(team, plan, *cursor);
+    if (at == plan->count)
+        return false;
+    Phase phase = *IN_IMAGE(team, Phase, items[at].phase);
+    bool planned = at < plan->hinted || phase.cut == CUT_NEAREST_HINT;
+    /* Only the leading phase of the free plan is worth a search through all its items. */
+    bool repicked = !planned && style.pick != AS_PLANNED && (!style.free || phase.pick != PICK_FIRST);
+    Pick pick = (Pick)(repicked ? style.pick : phase.pick);
+    Cut cut = (Cut)(planned || style.cut == AS_PLANNED ? phase.cut : style.cut);
+    if (pick != PICK_FIRST) {
+        i32 origin = at + (style.noise || pick == PICK_RANDOM ? draw_below(team, (i32)phase.end - at) : 0);
+        at = pick_item(team, items, at, (i32)phase.end, pick, origin);
+    }
+    View view = items[at].view;
+    if (style.noise && !planned && one_in(team, (i32)style.noise))
+        cut = CUT_RANDOM;
+    word known = style.guided ? from_variable(view, IN_MEMORY(team, word, solution)[view.bound >> 1]) : BEYOND;
+    branch->atom = contains(team, view, known) ? atom_for_value(team, view, known) : cut_domain(team, view, cut, items[at].hint);
+    branch->hidden = phase.hidden;
+    return true;
+}
+
+/* For dom_w_deg (Boussemart et al., ECAI 2004): the failed propagator's variables weigh more. */
+INLINE void weigh_failure(Team *team) {
+    word record = team_max(team, team->failed ? team->record : CAUSE_HOLES);
+    if (record < 0)
+        return;
+    global const Propagator *propagator = IN_IMAGE(team, Propagator, HEADER(team)->propagators) + team->image[record] / KIND_LIMIT;
+    global word *weights = IN_MEMORY(team, word, weights);
+    FOR_LANES(at, propagator[1].scope - propagator->scope) {
+        word variable = team->image[propagator->scope + at];
+        weights[variable] = smaller(weights[variable] + 1, BEYOND);
+    }
+}

@@ -1,0 +1,117 @@
+/* Exploring: short episodes that look for solutions and prove nothing.
+ *
+ * An episode is a dive from the root, or a search of a neighbourhood of the team's own solution.
+ * The coordinator sets each tactic's chance and size from what the episodes report.
+ */
+
+/* Fruitless episodes at the best known objective, after which a team may accept a worse one. */
+#define EPISODES_BEFORE_KICK 48
+/* A team that keeps a solution worse than the pool's does so for up to 2^this episodes. */
+#define PATIENCE_BITS 7
+
+INLINE Tactic draw_tactic(Team *team, Search *search) {
+    global const TacticOrders *tactics = search->orders->tactics;
+    i32 count = search->at.has_solution ? TACTIC_COUNT : DIVE_COUNT, total = 0, tactic = 0;
+    for (i32 at = 0; at < count; at++)
+        total += (i32)tactics[at].weight;
+    for (i32 lot = draw_below(team, total); tactic + 1 < count && lot >= tactics[tactic].weight; tactic++)
+        lot -= (i32)tactics[tactic].weight;
+    return (Tactic)tactic;
+}
+
+INLINE Style draw_style(Team *team, Tactic tactic, bool may_be_guided) {
+    bool dive = tactic < DIVE_COUNT;
+    bool weighted = dive ? tactic == TACTIC_WEIGHTED_DIVE : one_in(team, 3);
+    Style style = {weighted, weighted ? PICK_WEIGHTED_DEGREE : AS_PLANNED, AS_PLANNED, 0, false};
+    style.noise = 4 << draw_below(team, 8);
+    style.guided = may_be_guided && one_in(team, dive ? 2 : 4);
+    if (weighted || one_in(team, 4)) {
+        const Cut cuts[] = {CUT_MIN, CUT_MIN, CUT_MAX, CUT_RANDOM, CUT_RANDOM, CUT_LOWER_HALF};
+        i32 lot = draw_below(team, 8);
+        style.cut = lot < 6 ? (word)cuts[lot] : AS_PLANNED;
+    }
+    if (!weighted && one_in(team, 4))
+        style.pick = one_in(team, 2) ? PICK_FEWEST_VALUES : PICK_WEIGHTED_DEGREE;
+    return style;
+}
+
+/* Takes up a solution of the pool, unless the team's own deserves more time. */
+INLINE void consult_pool(Team *team, Search *search) {
+    i32 variables = (i32)HEADER(team)->variable_count, size = (i32)search->orders->pool_size;
+    global const word *pool = search->bulletin + 2 * variables;
+    Position *at = &search->at;
+    /* A fresh solution must stay until the coordinator has seen it. */
+    if (size == 0 || search->report.fresh)
+        return;
+    if (at->has_solution && (search->report.objective >= pool[0] || at->fruitless < at->patience))
+        return;
+    global const word *entry = pool + (one_in(team, 2) ? 0 : draw_below(team, size)) * (size_t)(variables + 1);
+    copy_words(IN_MEMORY(team, word, solution), entry + 1, variables);
+    search->report.objective = entry[0];
+    at->has_solution = true;
+    at->fruitless = 0;
+    at->patience = one_in(team, 4) ? 1 << draw_below(team, PATIENCE_BITS) : 0;
+}
+
+INLINE void begin_episode(Team *team, Search *search) {
+    Position *at = &search->at;
+    return_to_root(team, search);
+    search->report.length = search->report.floor = 0;
+    consult_pool(team, search);
+    Tactic tactic = draw_tactic(team, search);
+    at->tactic = tactic;
+    at->fixing = tactic >= DIVE_COUNT;
+    at->improved = false;
+    at->stride = larger(at->stride, 1);
+    /* Mostly short searches, and now and then a longer one. */
+    at->failures_left = search->orders->tactics[tactic].failures << lowest_bit(draw(team) | 1u << 6) / 2;
+    at->target = at->has_solution ? search->report.objective + at->stride : -BEYOND;
+    bool improving = true;
+    if (tactic >= DIVE_COUNT) {
+        if (at->fruitless >= EPISODES_BEFORE_KICK && !search->report.fresh && one_in(team, EPISODES_BEFORE_KICK)) {
+            at->target = -BEYOND;
+            at->patience = 1 << PATIENCE_BITS;
+            improving = false;
+        } else if (one_in(team, 4)) {
+            at->target = search->report.objective;
+            improving = false;
+        }
+    }
+    /* Guidance towards a solution that is itself acceptable would only find it again. */
+    at->style = draw_style(team, tactic, at->has_solution && improving);
+}
+
+/* Runs once the objective's bound has been propagated. */
+INLINE void enter_neighbourhood(Team *team, Search *search) {
+    i32 size = (i32)search->orders->tactics[search->at.tactic].size;
+    fix_neighbourhood(team, (Tactic)search->at.tactic, size / 2 + draw_below(team, size + 1));
+}
+
+INLINE void count_for_tactic(volatile global word *field, word amount) {
+    if (LANE == 0)
+        launch_add(counter(field), amount);
+}
+
+INLINE void end_episode(Search *search, bool exhausted) {
+    volatile global TacticTally *tally = search->tally->tactics + search->at.tactic;
+    count_for_tactic(exhausted ? &tally->exhausted : &tally->cut_off, 1);
+    if (search->at.improved)
+        count_for_tactic(&tally->improved, 1);
+    else
+        search->at.fruitless = smaller(search->at.fruitless + 1, BEYOND);
+    search->at.stride = larger(1, search->at.stride / 4);
+}
+
+/* The team has just made a solution of this objective its own. */
+INLINE void raise_episode_target(Search *search, word objective) {
+    Position *at = &search->at;
+    if (!at->has_solution || objective != search->report.objective)
+        at->fruitless = 0;
+    if (at->has_solution && objective > search->report.objective) {
+        /* Success after success doubles the step, so that a wide objective does not creep. */
+        at->stride = at->improved ? smaller(2 * at->stride, BEYOND / 4) : at->stride;
+        at->improved = true;
+    }
+    at->target = objective + at->stride;
+    at->failures_left = larger(at->failures_left, search->orders->tactics[at->tactic].failures);
+}

@@ -1,0 +1,105 @@
+/* The depth-first loop, for subproblems and episodes alike. It has one call of `propagate`,
+ * because devices inline everything. */
+
+/* How much work a team does between two looks at the tally. */
+#define WORK_BETWEEN_CHECKS 256
+
+INLINE bool should_stop(Team *team, Search *search) {
+    if (team->work >= search->orders->budget) {
+        stop_launch(search);
+        return true;
+    }
+    return team->work >= search->orders->least_work && team_any(team, LANE == 0 && search->tally->stop);
+}
+
+INLINE void charge_tactic(Team *team, Search *search, i32 *charged) {
+    if (search->at.exploring)
+        count_for_tactic(&search->tally->tactics[search->at.tactic].work, (team->work - *charged + WORK_UNIT / 2) / WORK_UNIT);
+    *charged = team->work;
+}
+
+/* At a fixpoint: takes the next step down, or says how to go on from a solution. */
+INLINE Then advance(Team *team, Search *search) {
+    Position *at = &search->at;
+    if (at->fixing) {
+        at->fixing = false;
+        enter_neighbourhood(team, search);
+        return THEN_PROPAGATE;
+    }
+    if (at->depth == search->report.length) {
+        i32 cursor = (i32)at->cursor;
+        Branch branch;
+        bool open = choose_branch(team, at->style, &cursor, &branch);
+        at->cursor = cursor;
+        if (!open)
+            return handle_solution(team, search);
+        push_branch(team, search, branch);
+    }
+    descend(team, search);
+    return THEN_PROPAGATE;
+}
+
+INLINE void note_failure(Team *team, Search *search) {
+    search->report.effort.failures++;
+    search->at.failures_left -= search->at.exploring;
+    if (search->at.exploring || HEADER(team)->main_plan.weighted)
+        weigh_failure(team);
+}
+
+INLINE void search_until_stopped(Team *team, Search *search) {
+    Report *report = &search->report;
+    Position *at = &search->at;
+    i32 next_check = WORK_BETWEEN_CHECKS, charged = 0;
+    /* A change that `propagate` has not looked at may have failed, and that is not saved. */
+    for (bool may_stop = false;;) {
+        if (may_stop && team->work >= next_check) {
+            if (should_stop(team, search))
+                break;
+            next_check = team->work + WORK_BETWEEN_CHECKS;
+        }
+        if (report->status == STATUS_IDLE) {
+            if (at->exploring)
+                begin_episode(team, search);
+            else if (!take_subproblem(team, search))
+                break;
+            report->status = STATUS_BUSY;
+        }
+        if (!at->exploring && at->facts_version != search->orders->facts_version)
+            restart_under_facts(team, search);
+        if (search->orders->goal == GOAL_OPTIMISE && LANE == 0)
+            at_least(team, HEADER(team)->objective, at->exploring ? at->target : search->tally->target, 0);
+        team->work += 4;
+        Outcome outcome = propagate(team, next_check, 0);
+        may_stop = outcome == OUTCOME_PAUSED;
+        if (outcome == OUTCOME_PAUSED)
+            continue;
+        if (outcome == OUTCOME_FULL || report->length + STEPS_PER_BRANCH > team->shape->path_capacity) {
+            report->status = STATUS_CRAMPED;
+            stop_launch(search);
+            break;
+        }
+        Then then = THEN_BACKTRACK;
+        if (outcome == OUTCOME_FAILED)
+            note_failure(team, search);
+        else
+            then = advance(team, search);
+        if (then == THEN_WAIT) {
+            stop_launch(search);
+            break;
+        }
+        if (then == THEN_PROPAGATE)
+            continue;
+        may_stop = true;
+        bool cut_off = at->exploring && at->failures_left <= 0;
+        if (then != THEN_FINISH && !cut_off && backtrack(team, search, then == THEN_SKIP_HIDDEN ? STEP_HIDDEN : 0)) {
+            descend(team, search);
+            may_stop = false;
+            continue;
+        }
+        if (at->exploring)
+            end_episode(search, !cut_off);
+        charge_tactic(team, search, &charged);
+        report->status = STATUS_IDLE;
+    }
+    charge_tactic(team, search, &charged);
+}

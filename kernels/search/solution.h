@@ -1,0 +1,53 @@
+/* What a team does at a solution. */
+
+typedef enum {
+    THEN_PROPAGATE, /* It was no solution: the team has gone one step down. */
+    THEN_BACKTRACK,
+    THEN_SKIP_HIDDEN, /* Other completions of the same output are of no interest. */
+    THEN_FINISH,
+    THEN_WAIT, /* The outbox is full; the next launch comes to this solution again. */
+} Then;
+
+INLINE bool send_solution(Team *team, Search *search) {
+    i32 place = take_from_tally(team, &search->tally->solutions, 1);
+    if (place >= search->orders->solution_capacity)
+        return false;
+    global word *entry = search->outbox + (size_t)place * (size_t)(HEADER(team)->variable_count + 1);
+    if (LANE == 0)
+        entry[0] = search->report.ticket;
+    write_solution(team, entry + 1);
+    return true;
+}
+
+/* Keeps the solution where the coordinator will look, before any team can prune by it. */
+INLINE void keep_solution(Team *team, Search *search) {
+    word objective = lower(team, HEADER(team)->objective);
+    /* A full trail may have turned the bound away. */
+    if (search->report.fresh && objective < search->report.objective)
+        return;
+    write_solution(team, IN_MEMORY(team, word, solution));
+    if (search->at.exploring)
+        raise_episode_target(search, objective);
+    search->at.has_solution = search->report.fresh = true;
+    search->report.objective = objective;
+    search->report.finder = search->at.tactic;
+    if (LANE == 0)
+        launch_max(counter(&search->tally->target), objective + 1);
+}
+
+INLINE Then handle_solution(Team *team, Search *search) {
+    Goal goal = (Goal)search->orders->goal;
+    if (goal == GOAL_OPTIMISE) {
+        keep_solution(team, search);
+        return THEN_BACKTRACK;
+    }
+    /* A count needs one solution to show, and is given no room for more. */
+    bool wanted = goal != GOAL_COUNT || (search->orders->solution_capacity && !search->report.effort.solutions);
+    if (wanted && !send_solution(team, search) && goal != GOAL_COUNT)
+        return THEN_WAIT;
+    search->report.effort.solutions++;
+    if (goal != GOAL_FIRST)
+        return THEN_SKIP_HIDDEN;
+    stop_launch(search);
+    return THEN_FINISH;
+}

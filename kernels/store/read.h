@@ -1,0 +1,114 @@
+/* Reading domains.
+ *
+ * A domain is the values between its bounds whose bits, if it has a bitmap, are set. While a round
+ * runs, a bound may rest on a hole and the two may be crossed; but each always lies within the
+ * root's bounds, so indexing by one is safe.
+ */
+
+INLINE View negated(View view) { return (View){view.bound ^ 1, -view.offset}; }
+INLINE View shifted(View view, word amount) { return (View){view.bound, view.offset + amount}; }
+INLINE View plain(word bound) { return (View){bound, 0}; }
+
+INLINE word lower(Team *team, View view) { return team->store[view.bound] + view.offset; }
+INLINE word upper(Team *team, View view) { return view.offset - team->store[view.bound ^ 1]; }
+
+INLINE bool is_fixed(Team *team, View view) {
+    return team->store[view.bound] + team->store[view.bound ^ 1] >= 0;
+}
+
+INLINE bool is_true(Team *team, word literal) { return team->store[literal] + (literal & 1) > 0; }
+INLINE bool is_false(Team *team, word literal) { return is_true(team, literal ^ 1); }
+
+INLINE global const Variable *variable_of(Team *team, View view) {
+    return team->variables + (view.bound >> 1);
+}
+
+INLINE bool has_bitmap(Team *team, View view) { return variable_of(team, view)->bitmap != 0; }
+
+/* The variable's value when the view has `value`, and back. */
+INLINE word to_variable(View view, word value) {
+    return view.bound & 1 ? view.offset - value : value - view.offset;
+}
+
+INLINE word from_variable(View view, word value) {
+    return view.bound & 1 ? view.offset - value : value + view.offset;
+}
+
+/* `other`, moved so that it equals the variable of `view` whenever it equalled `view`. */
+INLINE View aligned(View other, View view) {
+    return view.bound & 1 ? shifted(negated(other), view.offset) : shifted(other, -view.offset);
+}
+
+/* Whether a value within the root's bounds has been taken out of the bitmap. */
+INLINE bool is_hole(Team *team, View view, word value) {
+    global const Variable *variable = variable_of(team, view);
+    if (!variable->bitmap)
+        return false;
+    u32 bit = (u32)(to_variable(view, value) - variable->base);
+    return !((u32)team->store[variable->bitmap + bit / BITS_PER_PART] >> bit % BITS_PER_PART & 1);
+}
+
+INLINE bool contains(Team *team, View view, word value) {
+    return value >= lower(team, view) && value <= upper(team, view) && !is_hole(team, view, value);
+}
+
+/* A domain's bounds as positions in its bitmap. */
+typedef struct {
+    word slot;
+    word base;
+    i32 first;
+    i32 last;
+} Bitmap;
+
+INLINE Bitmap bitmap_of(Team *team, View view) {
+    global const Variable *variable = variable_of(team, view);
+    word base = variable->base;
+    return (Bitmap){variable->bitmap, base, (i32)(team->store[view.bound & ~1] - base),
+                    (i32)(-team->store[view.bound | 1] - base)};
+}
+
+#define FOR_PARTS(part, bitmap)                                                                    \
+    for (i32 part = bitmap.first / BITS_PER_PART; part <= bitmap.last / BITS_PER_PART; part++)
+
+INLINE u32 present_in(Team *team, Bitmap bitmap, i32 part) {
+    i32 start = part * BITS_PER_PART;
+    return (u32)team->store[bitmap.slot + part] & bits_between(bitmap.first - start, bitmap.last - start);
+}
+
+/* Bit k says whether the view can be `start + k`. */
+INLINE u32 window(Team *team, View view, word start) {
+    word from = view.bound & 1 ? view.offset - start - (BITS_PER_PART - 1) : start - view.offset;
+    u32 bits = bits_between(team->store[view.bound & ~1] - from, -team->store[view.bound | 1] - from);
+    global const Variable *variable = variable_of(team, view);
+    if (bits && variable->bitmap) {
+        /* The window may start up to 31 bits early; only parts under `bits` are read. */
+        i32 position = (i32)(from - variable->base) + BITS_PER_PART;
+        STORED const word *parts = team->store + variable->bitmap + position / BITS_PER_PART;
+        u32 shift = (u32)position % BITS_PER_PART;
+        u32 present = bits << shift ? (u32)parts[-1] >> shift : 0;
+        if (shift && bits >> (BITS_PER_PART - shift))
+            present |= (u32)parts[0] << (BITS_PER_PART - shift);
+        bits &= present;
+    }
+    return view.bound & 1 ? reverse_bits(bits) : bits;
+}
+
+/* The view's least value from `value` on; above its upper bound if there is none. */
+INLINE word next_value(Team *team, View view, word value) {
+    value = larger(value, lower(team, view));
+    for (word last = upper(team, view); value <= last; value += BITS_PER_PART) {
+        u32 bits = window(team, view, value);
+        if (bits)
+            return value + lowest_bit(bits);
+    }
+    return value;
+}
+
+INLINE bool are_disjoint(Team *team, View left, View right) {
+    word first = larger(lower(team, left), lower(team, right));
+    word last = smaller(upper(team, left), upper(team, right));
+    for (; first <= last; first += BITS_PER_PART)
+        if (window(team, left, first) & window(team, right, first))
+            return false;
+    return true;
+}
