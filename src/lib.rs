@@ -5,10 +5,13 @@ mod cli;
 mod flatzinc;
 #[cfg(test)]
 mod harness;
+mod image;
 mod int_set;
+mod layout;
 mod lower;
 pub mod minizinc;
 mod model;
 mod options;
 mod presolve;
+mod stepper;
 mod verify;

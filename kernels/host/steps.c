@@ -7,7 +7,6 @@ typedef struct {
     const word *image;
     const Shape *shape;
     word *memory;
-    Change *trail;
     Reason *reasons;
     word *latest;
     Registers *registers;
@@ -17,7 +16,7 @@ INLINE void load(const Stepper *stepper, Team *team, Commons *commons) {
     const Registers *registers = stepper->registers;
     *team = (Team){.image = stepper->image, .shape = stepper->shape, .memory = stepper->memory, .store = stepper->memory,
                    .variables = (const Variable *)(stepper->image + ((const Header *)stepper->image)->variables),
-                   .trail = stepper->trail, .trail_capacity = (i32)stepper->shape->trail_capacity, .commons = commons,
+                   .trail = (Change *)(stepper->memory + stepper->shape->trail), .trail_capacity = (i32)stepper->shape->trail_capacity, .commons = commons,
                    .head = (i32)registers->head, .failed = registers->failed, .seed = (u32)registers->seed,
                    .reasons = stepper->reasons, .latest = stepper->latest, .registers = stepper->registers};
     commons->top = (i32)registers->top;

@@ -14,6 +14,8 @@ typedef enum { COUNTS_NEVER, COUNTS_MAYBE, COUNTS_SURELY } Counts;
 
 INLINE Counts counts(Team *team, global const Count *record, View item, Range shift) {
     global const RangeList *inside = IN_IMAGE(team, RangeList, record->inside);
+    if (inside->count == 0)
+        return COUNTS_NEVER;
     Range hull = {AFTER(Range, inside)[0].low, AFTER(Range, inside)[inside->count - 1].high};
     if (shift.low < shift.high) {
         bool near = lower(team, item) - shift.high <= hull.high && upper(team, item) - shift.low >= hull.low;

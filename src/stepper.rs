@@ -1,0 +1,209 @@
+//! The engine one step at a time: the boundary to `kernels/host/steps.c`.
+#![allow(unsafe_code, reason = "this is a C boundary")]
+
+use std::ffi::c_void;
+
+use crate::image::{Capacity, Image, Purpose};
+use crate::int_set::IntSet;
+use crate::layout::{Atom, BITS_PER_PART, Change, NO_ENTRY, Outcome, Reason, Registers, Shape, words_in};
+use crate::model::Model;
+use crate::options::Domains;
+
+/// Root propagation counts its work in a 32-bit number, which this keeps small.
+const ROOT_WORK: i32 = 1 << 24;
+
+#[repr(C)]
+struct Pointers {
+    image: *const i64,
+    shape: *const Shape,
+    memory: *mut i64,
+    reasons: *mut Reason,
+    latest: *mut i64,
+    registers: *mut Registers,
+}
+
+type Cite = extern "C" fn(*mut c_void, i64, i64);
+
+unsafe extern "C" {
+    fn pharos_wake_all(stepper: &Pointers);
+    fn pharos_impose(stepper: &Pointers, atom: Atom, cause: i64, detail: i64);
+    fn pharos_propagate(stepper: &Pointers, work: i32, seen: i32) -> i64;
+    fn pharos_undo(stepper: &Pointers, mark: i32);
+    fn pharos_choose(stepper: &Pointers, cursor: &mut i32, atom: &mut Atom) -> bool;
+    fn pharos_weigh_failure(stepper: &Pointers);
+    fn pharos_explain(stepper: &Pointers, root: *const i64, entry: i64, reason: &Reason, asserted: i64, needed: Atom, cite: Cite, sink: *mut c_void);
+}
+
+/// A store with its trail. Every buffer is as long as `shape` and the image say, which is what
+/// makes the calls into C sound.
+pub struct Stepper<'a> {
+    pub image: &'a Image,
+    shape: Shape,
+    memory: Vec<i64>,
+    reasons: Vec<Reason>,
+    latest: Vec<i64>,
+    registers: Registers,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(image: &'a Image, trail: i64, seed: u32) -> Self {
+        let shape = image.shape(Capacity { trail, path: 0 });
+        let mut memory = vec![0; shape.size as usize];
+        memory[..image.root().len()].copy_from_slice(image.root());
+        Self {
+            image,
+            shape,
+            memory,
+            reasons: bytemuck::zeroed_vec(trail as usize),
+            latest: vec![NO_ENTRY; image.root().len()],
+            registers: Registers { seed: seed.into(), ..Registers::default() },
+        }
+    }
+
+    fn pointers(&mut self) -> Pointers {
+        Pointers {
+            image: self.image.words.as_ptr(),
+            shape: &raw const self.shape,
+            memory: self.memory.as_mut_ptr(),
+            reasons: self.reasons.as_mut_ptr(),
+            latest: self.latest.as_mut_ptr(),
+            registers: &raw mut self.registers,
+        }
+    }
+
+    pub fn store(&self) -> &[i64] {
+        &self.memory[..self.latest.len()]
+    }
+
+    pub fn registers(&self) -> &Registers {
+        &self.registers
+    }
+
+    pub fn trail_capacity(&self) -> i64 {
+        self.shape.trail_capacity
+    }
+
+    pub fn trail(&self) -> &[Change] {
+        let length = self.registers.top.min(self.shape.trail_capacity) as usize;
+        bytemuck::cast_slice(&self.memory[self.shape.trail as usize..][..length * words_in::<Change>()])
+    }
+
+    pub fn reason(&self, entry: usize) -> Reason {
+        self.reasons[entry]
+    }
+
+    /// The last trail entry for a slot, or [`NO_ENTRY`].
+    pub fn latest(&self, slot: usize) -> i64 {
+        self.latest[slot]
+    }
+
+    pub fn impose(&mut self, atom: Atom, cause: i64, detail: i64) {
+        assert!((atom.code / crate::layout::ATOM_TESTS).cast_unsigned() < self.image.variable_count() as u64);
+        // SAFETY: the buffers fit the image, and the atom's variable is one of its own.
+        unsafe { pharos_impose(&self.pointers(), atom, cause, detail) }
+    }
+
+    /// Pauses after `work`, or before a queued propagator if the trail is longer than `seen`.
+    pub fn propagate(&mut self, work: i32, seen: usize) -> Outcome {
+        // SAFETY: the buffers fit the image.
+        Outcome::ALL[unsafe { pharos_propagate(&self.pointers(), work, seen as i32) } as usize]
+    }
+
+    /// Takes back the entries from `mark` on, which must have been a fixpoint.
+    pub fn undo(&mut self, mark: usize) {
+        assert!(mark <= self.trail().len());
+        // SAFETY: the buffers fit the image, and the mark lies within the trail.
+        unsafe { pharos_undo(&self.pointers(), mark as i32) }
+    }
+
+    /// The main plan's next decision at a fixpoint. The items before `cursor` are known to be fixed.
+    pub fn choose(&mut self, cursor: &mut i32) -> Option<Atom> {
+        let mut atom = Atom::default();
+        assert!(*cursor >= 0);
+        // SAFETY: the buffers fit the image, and a cursor past the plan's end finds nothing.
+        unsafe { pharos_choose(&self.pointers(), cursor, &mut atom) }.then_some(atom)
+    }
+
+    /// Counts the current failure in the weights of `dom_w_deg`.
+    pub fn weigh_failure(&mut self) {
+        // SAFETY: the buffers fit the image, and the engine itself recorded the failed propagator.
+        unsafe { pharos_weigh_failure(&self.pointers()) }
+    }
+
+    /// The change and the reason of a trail entry or, one past the last, of the failure.
+    pub fn entry(&self, entry: usize) -> (Change, Reason) {
+        match self.trail().get(entry) {
+            Some(&change) => (change, self.reasons[entry]),
+            None => (self.registers.refused, self.registers.refused_reason),
+        }
+    }
+
+    /// Adds atoms that held before a propagator's entry and imply `needed`, which that entry
+    /// made true. `root` is the store before any decision.
+    pub fn explain(&mut self, root: &[i64], entry: usize, needed: Atom, atoms: &mut Vec<Atom>) {
+        extern "C" fn cite(sink: *mut c_void, code: i64, value: i64) {
+            // SAFETY: `sink` is the vector that `explain` holds exclusively during the call.
+            unsafe { &mut *sink.cast::<Vec<Atom>>() }.push(Atom { code, value });
+        }
+        let (change, reason) = self.entry(entry);
+        assert!(reason.record >= 0 && root.len() == self.latest.len());
+        let sink = std::ptr::from_mut(atoms).cast();
+        // SAFETY: the buffers and `root` fit the image, and the engine itself wrote the reason.
+        unsafe { pharos_explain(&self.pointers(), root.as_ptr(), entry as i64, &reason, change.after, needed, cite, sink) }
+    }
+
+    /// Makes the current store the root: its changes can no longer be taken back.
+    pub fn forget_trail(&mut self) {
+        for entry in 0..self.trail().len() {
+            let slot = self.trail()[entry].slot;
+            self.latest[slot as usize] = NO_ENTRY;
+        }
+        (self.registers.top, self.registers.head) = (0, 0);
+    }
+
+    /// Runs every propagator to a fixpoint at the root. Returns whether none failed.
+    pub fn propagate_all(&mut self) -> bool {
+        let mut outcome = Outcome::Full;
+        while matches!(outcome, Outcome::Full | Outcome::Paused) {
+            if outcome == Outcome::Full {
+                // The events are lost with the trail, so everything has to run again.
+                self.forget_trail();
+                // SAFETY: the buffers fit the image.
+                unsafe { pharos_wake_all(&self.pointers()) }
+            }
+            outcome = self.propagate(ROOT_WORK, i32::MAX as usize);
+        }
+        outcome == Outcome::Fixpoint
+    }
+
+    pub fn domain(&self, variable: usize) -> IntSet {
+        let (store, layout) = (self.store(), self.image.variables()[variable]);
+        let (low, high) = (store[2 * variable], -store[2 * variable + 1]);
+        if layout.bitmap == 0 {
+            return IntSet::range(low, high);
+        }
+        let is_present = |bit: i64| store[(layout.bitmap + bit / BITS_PER_PART) as usize] >> (bit % BITS_PER_PART) & 1 != 0;
+        (low..=high).filter(|value| is_present(value - layout.base)).collect()
+    }
+}
+
+/// Makes the image's root a fixpoint. Returns false if there is no solution.
+pub fn settle(image: &mut Image) -> bool {
+    let mut stepper = Stepper::new(image, image.first_capacity().trail, 0);
+    let feasible = stepper.propagate_all();
+    let root = stepper.store().to_vec();
+    image.set_root(&root);
+    feasible
+}
+
+/// The domains after root propagation, or `None` if there is no solution.
+pub fn root_domains(model: &Model, domains: Domains) -> Option<Vec<IntSet>> {
+    // A model too large for an image is refused when it is compiled for the search.
+    let Ok(image) = Image::build(model, Purpose { domains, ..Purpose::default() }) else {
+        return Some(model.domains.clone());
+    };
+    let mut stepper = Stepper::new(&image, image.first_capacity().trail, 0);
+    let feasible = stepper.propagate_all();
+    let narrowed = model.domains.iter().enumerate().map(|(index, domain)| domain.intersection(&stepper.domain(index)));
+    feasible.then(|| narrowed.collect())
+}
