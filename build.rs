@@ -9,6 +9,7 @@ const LAYOUTS: [&str; 4] = ["records.h", "image.h", "launch.h", "learning.h"];
 
 fn main() {
     println!("cargo::rerun-if-changed=kernels");
+    println!("cargo::rerun-if-changed=share");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let layouts = LAYOUTS.map(|name| translate(&read(&Path::new("kernels/layout").join(name))));
     fs::write(out.join("layout.rs"), layouts.concat()).expect("OUT_DIR is writable");

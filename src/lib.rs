@@ -1,7 +1,15 @@
 //! Pharos: a MiniZinc solver whose search runs on every device of the machine.
+//!
+//! The modules, in the order in which data passes through them: `app` and `minizinc` get a
+//! FlatZinc file, `flatzinc` reads it, `lower` makes a `model` of it, `presolve` simplifies that,
+//! and `image` compiles it. The `coordinator` has each `device` search it, beside `learn`, and
+//! `solve` has `verify` check every solution before `app` prints it.
 #![allow(dead_code, unused_imports)]
 
+mod app;
 mod cli;
+mod coordinator;
+mod device;
 mod flatzinc;
 #[cfg(test)]
 mod harness;
@@ -9,9 +17,12 @@ mod image;
 mod int_set;
 mod layout;
 mod lower;
-pub mod minizinc;
+mod minizinc;
 mod model;
 mod options;
 mod presolve;
+mod solve;
 mod stepper;
 mod verify;
+
+pub use app::run;

@@ -5,7 +5,9 @@ use std::ffi::c_void;
 
 use crate::image::{Capacity, Image, Purpose};
 use crate::int_set::IntSet;
-use crate::layout::{Atom, BITS_PER_PART, Change, NO_ENTRY, Outcome, Reason, Registers, Shape, words_in};
+use crate::layout::{
+    Atom, BITS_PER_PART, Change, NO_ENTRY, Outcome, Reason, Registers, Shape, words_in,
+};
 use crate::model::Model;
 use crate::options::Domains;
 
@@ -31,7 +33,16 @@ unsafe extern "C" {
     fn pharos_undo(stepper: &Pointers, mark: i32);
     fn pharos_choose(stepper: &Pointers, cursor: &mut i32, atom: &mut Atom) -> bool;
     fn pharos_weigh_failure(stepper: &Pointers);
-    fn pharos_explain(stepper: &Pointers, root: *const i64, entry: i64, reason: &Reason, asserted: i64, needed: Atom, cite: Cite, sink: *mut c_void);
+    fn pharos_explain(
+        stepper: &Pointers,
+        root: *const i64,
+        entry: i64,
+        reason: &Reason,
+        asserted: i64,
+        needed: Atom,
+        cite: Cite,
+        sink: *mut c_void,
+    );
 }
 
 /// A store with its trail. Every buffer is as long as `shape` and the image say, which is what
@@ -85,7 +96,9 @@ impl<'a> Stepper<'a> {
 
     pub fn trail(&self) -> &[Change] {
         let length = self.registers.top.min(self.shape.trail_capacity) as usize;
-        bytemuck::cast_slice(&self.memory[self.shape.trail as usize..][..length * words_in::<Change>()])
+        bytemuck::cast_slice(
+            &self.memory[self.shape.trail as usize..][..length * words_in::<Change>()],
+        )
     }
 
     pub fn reason(&self, entry: usize) -> Reason {
@@ -98,7 +111,10 @@ impl<'a> Stepper<'a> {
     }
 
     pub fn impose(&mut self, atom: Atom, cause: i64, detail: i64) {
-        assert!((atom.code / crate::layout::ATOM_TESTS).cast_unsigned() < self.image.variable_count() as u64);
+        assert!(
+            (atom.code / crate::layout::ATOM_TESTS).cast_unsigned()
+                < self.image.variable_count() as u64
+        );
         // SAFETY: the buffers fit the image, and the atom's variable is one of its own.
         unsafe { pharos_impose(&self.pointers(), atom, cause, detail) }
     }
@@ -149,7 +165,18 @@ impl<'a> Stepper<'a> {
         assert!(reason.record >= 0 && root.len() == self.latest.len());
         let sink = std::ptr::from_mut(atoms).cast();
         // SAFETY: the buffers and `root` fit the image, and the engine itself wrote the reason.
-        unsafe { pharos_explain(&self.pointers(), root.as_ptr(), entry as i64, &reason, change.after, needed, cite, sink) }
+        unsafe {
+            pharos_explain(
+                &self.pointers(),
+                root.as_ptr(),
+                entry as i64,
+                &reason,
+                change.after,
+                needed,
+                cite,
+                sink,
+            )
+        }
     }
 
     /// Makes the current store the root: its changes can no longer be taken back.
@@ -182,7 +209,9 @@ impl<'a> Stepper<'a> {
         if layout.bitmap == 0 {
             return IntSet::range(low, high);
         }
-        let is_present = |bit: i64| store[(layout.bitmap + bit / BITS_PER_PART) as usize] >> (bit % BITS_PER_PART) & 1 != 0;
+        let is_present = |bit: i64| {
+            store[(layout.bitmap + bit / BITS_PER_PART) as usize] >> (bit % BITS_PER_PART) & 1 != 0
+        };
         (low..=high).filter(|value| is_present(value - layout.base)).collect()
     }
 }
@@ -204,6 +233,10 @@ pub fn root_domains(model: &Model, domains: Domains) -> Option<Vec<IntSet>> {
     };
     let mut stepper = Stepper::new(&image, image.first_capacity().trail, 0);
     let feasible = stepper.propagate_all();
-    let narrowed = model.domains.iter().enumerate().map(|(index, domain)| domain.intersection(&stepper.domain(index)));
+    let narrowed = model
+        .domains
+        .iter()
+        .enumerate()
+        .map(|(index, domain)| domain.intersection(&stepper.domain(index)));
     feasible.then(|| narrowed.collect())
 }

@@ -28,7 +28,11 @@ pub fn choose(model: &Model, domains: Domains) -> Vec<bool> {
                 is_index[index.variable.index()] = true;
                 PASSES_ON
             }
-            Constraint::Equal { unless: View::FALSE, right, .. } if right.as_constant().is_none() => PASSES_ON,
+            Constraint::Equal { unless: View::FALSE, right, .. }
+                if right.as_constant().is_none() =>
+            {
+                PASSES_ON
+            }
             Constraint::Linear(linear) if linear.relation == Relation::NotEqual => NEEDED,
             Constraint::Equal { .. }
             | Constraint::Member { .. }
@@ -61,5 +65,8 @@ pub fn choose(model: &Model, domains: Domains) -> Vec<bool> {
 
 fn makes_holes(order: ValueOrder) -> bool {
     use ValueOrder::*;
-    matches!(order, IndomainMedian | IndomainMiddle | IndomainRandom | OutdomainMedian | OutdomainRandom)
+    matches!(
+        order,
+        IndomainMedian | IndomainMiddle | IndomainRandom | OutdomainMedian | OutdomainRandom
+    )
 }

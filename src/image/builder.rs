@@ -136,7 +136,12 @@ impl<'a> Builder<'a> {
     pub fn begin(&mut self, kind: Kind, queue: Queue, cost: usize) -> i64 {
         let (number, record) = (self.propagators.len() as i64, self.words.len() as i64);
         let scope = self.scopes.len() as i64;
-        self.propagators.push(layout::Propagator { record, queue: queue as i64, cost: cost as i64, scope });
+        self.propagators.push(layout::Propagator {
+            record,
+            queue: queue as i64,
+            cost: cost as i64,
+            scope,
+        });
         let payload = if queue == Queue::None { record } else { number };
         self.current_watch = (payload * WATCH_TAGS + queue as i64) as u32;
         self.with_globals |= kind as i64 >= Kind::Inverse as i64;
@@ -146,7 +151,8 @@ impl<'a> Builder<'a> {
     /// Adds a variable to the newest propagator's scope. Returns whether it can change at all.
     fn join_scope(&mut self, variable: VariableId) -> bool {
         let changes = variable != VariableId::ZERO;
-        let last = std::mem::replace(&mut self.last_scope[variable.index()], self.propagators.len());
+        let last =
+            std::mem::replace(&mut self.last_scope[variable.index()], self.propagators.len());
         if changes && last != self.propagators.len() {
             self.scopes.push(variable.index() as i64);
         }
@@ -208,7 +214,8 @@ impl<'a> Builder<'a> {
         let mut words = self.words;
         self.watches.write(&mut words, &mut self.variables);
         // The last entry only marks the end of the scope before it.
-        self.propagators.push(layout::Propagator { scope: self.scopes.len() as i64, ..Default::default() });
+        self.propagators
+            .push(layout::Propagator { scope: self.scopes.len() as i64, ..Default::default() });
         self.propagators.iter_mut().for_each(|each| each.scope += words.len() as i64);
         let mut append = |part: &[i64]| {
             words.extend_from_slice(part);
@@ -226,6 +233,7 @@ impl<'a> Builder<'a> {
             header,
             wide: self.magnitude > NARROW_LIMIT,
             with_globals: self.with_globals,
+            narrowed: Default::default(),
             queue_lengths,
             scratch_items: self.scratch_items,
             link_count: self.link_count,

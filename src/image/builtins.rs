@@ -21,16 +21,24 @@ impl Builder<'_> {
         match *constraint {
             Constraint::Clause(ref literals) => self.clause(literals),
             Constraint::Linear(ref linear) => self.linear(linear),
-            Constraint::Equal { when, unless, left, right } => self.equal(when, unless, left, right),
+            Constraint::Equal { when, unless, left, right } => {
+                self.equal(when, unless, left, right)
+            }
             Constraint::Member { guard, item, ref set } => {
                 self.member(guard, item, set);
             }
-            Constraint::Product { left, right, result } => self.operation(Kind::Product, [left, right, result]),
-            Constraint::Power { base, exponent, result } => self.operation(Kind::Power, [base, exponent, result]),
+            Constraint::Product { left, right, result } => {
+                self.operation(Kind::Product, [left, right, result])
+            }
+            Constraint::Power { base, exponent, result } => {
+                self.operation(Kind::Power, [base, exponent, result])
+            }
             Constraint::Maximum { ref items, result } => self.maximum(items, result),
             Constraint::Lookup { index, ref values, result } => self.lookup(index, values, result),
             Constraint::Element { index, ref items, result } => self.element(index, items, result),
-            Constraint::AllDifferent { ref items, ref except, hall } => self.all_different(items, except, hall),
+            Constraint::AllDifferent { ref items, ref except, hall } => {
+                self.all_different(items, except, hall)
+            }
             Constraint::Inverse { ref forward, ref backward } => {
                 self.inverse(forward, backward);
                 self.inverse(backward, forward);
@@ -39,7 +47,9 @@ impl Builder<'_> {
             Constraint::Cumulative { ref tasks, capacity } => self.cumulative(tasks, capacity),
             Constraint::Disjunctive { ref tasks, strict } => self.disjunctive(tasks, strict),
             Constraint::Diffn { ref boxes, strict } => self.apart(boxes.as_flattened(), 2, strict),
-            Constraint::Count { ref items, shift, ref values, count } => self.count(items, shift, values, count),
+            Constraint::Count { ref items, shift, ref values, count } => {
+                self.count(items, shift, values, count)
+            }
         }
     }
 
@@ -71,14 +81,17 @@ impl Builder<'_> {
         }
         self.at_most(guard, terms, constant);
         if relation == Relation::Equal {
-            let turned: Vec<_> = terms.iter().map(|&term| Term { view: -term.view, ..term }).collect();
+            let turned: Vec<_> =
+                terms.iter().map(|&term| Term { view: -term.view, ..term }).collect();
             self.at_most(guard, &turned, -constant);
         }
     }
 
     fn at_most(&mut self, guard: View, terms: &[Term], constant: i64) {
         match *terms {
-            [Term { coefficient: 1, view }] => self.precedence(guard, view, View::constant(0), constant),
+            [Term { coefficient: 1, view }] => {
+                self.precedence(guard, view, View::constant(0), constant)
+            }
             [Term { coefficient: 1, view: first }, Term { coefficient: 1, view: second }] => {
                 self.precedence(guard, first, second, constant);
             }
@@ -99,7 +112,10 @@ impl Builder<'_> {
             constant_high: constant >> u32::BITS,
         }]);
         for term in terms {
-            let term = layout::Term { coefficient: self.value(term.coefficient), bound: self.view(term.view).bound };
+            let term = layout::Term {
+                coefficient: self.value(term.coefficient),
+                bound: self.view(term.view).bound,
+            };
             self.append(&[term]);
         }
         self.on_lower(guard);
@@ -109,14 +125,21 @@ impl Builder<'_> {
     fn precedence(&mut self, guard: View, first: View, second: View, limit: i64) {
         let limit = limit - first.offset - second.offset;
         let [first, second] = [first, second].map(|view| View { offset: 0, ..view });
-        let ((first_low, first_high), (second_low, second_high)) = (self.model.bounds(first), self.model.bounds(second));
+        let ((first_low, first_high), (second_low, second_high)) =
+            (self.model.bounds(first), self.model.bounds(second));
         if first_high + second_high <= limit {
             return;
         }
         let limit = limit.max(first_low + second_low - 1);
         let head = self.begin(Kind::Precedence, Queue::None, 1);
         let (first_bound, second_bound) = (self.view(first).bound, self.view(second).bound);
-        self.append(&[layout::Precedence { head, guard: literal(guard), first: first_bound, second: second_bound, limit }]);
+        self.append(&[layout::Precedence {
+            head,
+            guard: literal(guard),
+            first: first_bound,
+            second: second_bound,
+            limit,
+        }]);
         self.on_lower(guard);
         if second.as_constant().is_some() {
             self.on_value(first, limit);
@@ -131,15 +154,31 @@ impl Builder<'_> {
         if let Some(value) = right.as_constant() {
             let head = self.begin(Kind::EqualValue, Queue::None, 1);
             let bound = self.view(View::of(left.variable)).bound;
-            let record = layout::EqualValue { head, when: when_literal, unless: unless_literal, bound, value: self.value(left.invert(value)) };
+            let record = layout::EqualValue {
+                head,
+                when: when_literal,
+                unless: unless_literal,
+                bound,
+                value: self.value(left.invert(value)),
+            };
             self.append(&[record]);
             self.on_value(left, value);
         } else {
             let head = self.begin(Kind::Equal, Queue::None, 1);
-            let record = layout::Equal { head, when: when_literal, unless: unless_literal, left: self.view(left), right: self.view(right) };
+            let record = layout::Equal {
+                head,
+                when: when_literal,
+                unless: unless_literal,
+                left: self.view(left),
+                right: self.view(right),
+            };
             self.append(&[record]);
             for side in [left, right] {
-                if when == View::FALSE { self.on_fixed_or_exposed(side) } else { self.on_domain(side) }
+                if when == View::FALSE {
+                    self.on_fixed_or_exposed(side)
+                } else {
+                    self.on_domain(side)
+                }
             }
         }
         self.on_lower(when);
@@ -153,7 +192,11 @@ impl Builder<'_> {
         let record = layout::Member { head, guard: literal(guard), item: self.view(item), allowed };
         self.append(&[record]);
         self.on_lower(guard);
-        if guard == View::TRUE { self.on_bounds(item) } else { self.on_domain(item) }
+        if guard == View::TRUE {
+            self.on_bounds(item)
+        } else {
+            self.on_domain(item)
+        }
         allowed
     }
 
@@ -193,20 +236,35 @@ impl Builder<'_> {
             }
         }
         let supports: Vec<_> = (masks.iter())
-            .map(|(&value, masks)| layout::Support { value, first: self.append(masks), end: self.words.len() as i64 })
+            .map(|(&value, masks)| layout::Support {
+                value,
+                first: self.append(masks),
+                end: self.words.len() as i64,
+            })
             .collect();
-        layout::Lookup { values: self.append(values), supports: self.append(&supports), count: supports.len() as i64, ..Default::default() }
+        layout::Lookup {
+            values: self.append(values),
+            supports: self.append(&supports),
+            count: supports.len() as i64,
+            ..Default::default()
+        }
     }
 
     fn lookup(&mut self, index: View, array: &Arc<[i64]>, result: View) {
         let (first, last) = self.model.bounds(index);
         let key = (array.as_ptr() as usize, index.negated, first, last);
-        let arrays = self.tables.get(&key).copied().unwrap_or_else(|| self.lookup_arrays(&self.by_bit(index, array)));
+        let arrays = self
+            .tables
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| self.lookup_arrays(&self.by_bit(index, array)));
         self.tables.insert(key, arrays);
         let mut cost = (last - first + 1) as usize;
         if self.has_bitmap(result) {
-            let supports: &[layout::Support] =
-                bytemuck::cast_slice(&self.words[arrays.supports as usize..][..arrays.count as usize * words_in::<layout::Support>()]);
+            let supports: &[layout::Support] = bytemuck::cast_slice(
+                &self.words[arrays.supports as usize..]
+                    [..arrays.count as usize * words_in::<layout::Support>()],
+            );
             cost = supports.iter().map(|support| (support.end - support.first) as usize).sum();
             let values: IntSet = supports.iter().map(|support| support.value).collect();
             let domain = self.model.domain(result);
@@ -215,7 +273,12 @@ impl Builder<'_> {
             }
         }
         let head = self.begin(Kind::Lookup, queue_for(cost / 2), cost);
-        let record = layout::Lookup { head, index: self.view(View::of(index.variable)).bound, result: self.view(result), ..arrays };
+        let record = layout::Lookup {
+            head,
+            index: self.view(View::of(index.variable)).bound,
+            result: self.view(result),
+            ..arrays
+        };
         self.append(&[record]);
         self.on_domain(index);
         self.on_domain(result);
@@ -225,7 +288,12 @@ impl Builder<'_> {
         let items = self.by_bit(index, items);
         let head = self.begin(Kind::Element, queue_for(2 * items.len()), 4 * items.len());
         let bound = self.view(View::of(index.variable)).bound;
-        let record = layout::Element { head, index: bound, result: self.view(result), count: items.len() as i64 };
+        let record = layout::Element {
+            head,
+            index: bound,
+            result: self.view(result),
+            count: items.len() as i64,
+        };
         let views = self.views(&items);
         self.append(&[record]);
         self.append(&views);

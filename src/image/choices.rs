@@ -42,7 +42,8 @@ impl Builder<'_> {
         self.header.choice_count = choices.len() as i64;
 
         if let Some(relaxation) = &model.search.relaxation {
-            let variables: Vec<_> = relaxation.items.iter().map(|item| item.variable.index() as i64).collect();
+            let variables: Vec<_> =
+                relaxation.items.iter().map(|item| item.variable.index() as i64).collect();
             self.header.relaxed = self.append(&variables);
             self.header.relaxed_count = variables.len() as i64;
             self.header.relaxed_keep = relaxation.keep_percent.clamp(0, 100) * WHOLE / 100;
@@ -59,14 +60,17 @@ impl crate::model::Model {
             seen[objective.variable.index()] = true;
         }
         let mut unseen = |views: &[View]| -> Vec<View> {
-            let first_time = |view: &View| !std::mem::replace(&mut seen[view.variable.index()], true);
+            let first_time =
+                |view: &View| !std::mem::replace(&mut seen[view.variable.index()], true);
             views.iter().copied().filter(first_time).collect()
         };
-        let mut arrays: Vec<_> = self.search.phases.iter().map(|phase| unseen(&phase.items)).collect();
+        let mut arrays: Vec<_> =
+            self.search.phases.iter().map(|phase| unseen(&phase.items)).collect();
         if arrays.iter().all(Vec::is_empty) {
             arrays.push(unseen(&self.decisions));
         }
-        let (mut arrays, scraps): (Vec<_>, Vec<_>) = arrays.into_iter().partition(|array| array.len() > 3);
+        let (mut arrays, scraps): (Vec<_>, Vec<_>) =
+            arrays.into_iter().partition(|array| array.len() > 3);
         arrays.push(scraps.concat());
         arrays
     }

@@ -21,7 +21,13 @@ impl Builder<'_> {
         let (list, excepted) = (self.append(&views), self.range_list(except, hull));
         for (position, &item) in (0..).zip(items) {
             let head = self.begin(Kind::AllDifferent, queue_for(2 * items.len()), 2 * items.len());
-            self.append(&[layout::AllDifferent { head, position, count, items: list, except: excepted }]);
+            self.append(&[layout::AllDifferent {
+                head,
+                position,
+                count,
+                items: list,
+                except: excepted,
+            }]);
             self.on_fixed(item);
         }
         if !except.is_empty() || items.len() < 3 {
@@ -35,9 +41,11 @@ impl Builder<'_> {
             items.iter().for_each(|&item| self.on_domain(item));
         }
         // Where values cannot be removed, bounds are all there is to reason with.
-        let lacks_bitmap = |&item: &View| !self.has_bitmap(item) && self.model.domain(item).size() > 2;
+        let lacks_bitmap =
+            |&item: &View| !self.has_bitmap(item) && self.model.domain(item).size() > 2;
         if !self.purpose.learning && (hall || items.iter().any(lacks_bitmap)) {
-            let tasks: Vec<_> = items.iter().map(|&start| Span { start, length: View::constant(1) }).collect();
+            let tasks: Vec<_> =
+                items.iter().map(|&start| Span { start, length: View::constant(1) }).collect();
             self.edge_finding(&tasks);
         }
     }
@@ -48,18 +56,33 @@ impl Builder<'_> {
         let others = self.append(&views);
         for (position, &item) in (0..).zip(items) {
             let head = self.begin(Kind::Inverse, queue_for(count), count);
-            let record = layout::Inverse { head, item: self.view(item), position, count: count as i64, others };
+            let record = layout::Inverse {
+                head,
+                item: self.view(item),
+                position,
+                count: count as i64,
+                others,
+            };
             self.append(&[record]);
             self.on_domain(item);
         }
     }
 
     pub fn count(&mut self, items: &[View], shift: View, values: &IntSet, total: View) {
-        let ((low, high), (least_shift, greatest_shift)) = (self.hull(items), self.model.bounds(shift));
+        let ((low, high), (least_shift, greatest_shift)) =
+            (self.hull(items), self.model.bounds(shift));
         let reach = (low - greatest_shift, high - least_shift);
-        let (inside, outside) = (self.range_list(values, reach), self.range_list(&values.complement(), reach));
+        let (inside, outside) =
+            (self.range_list(values, reach), self.range_list(&values.complement(), reach));
         let head = self.begin(Kind::Count, queue_for(2 * items.len()), 2 * items.len());
-        let record = layout::Count { head, total: self.view(total), shift: self.view(shift), inside, outside, count: items.len() as i64 };
+        let record = layout::Count {
+            head,
+            total: self.view(total),
+            shift: self.view(shift),
+            inside,
+            outside,
+            count: items.len() as i64,
+        };
         let views = self.views(items);
         self.append(&[record]);
         self.append(&views);
@@ -76,7 +99,11 @@ impl Builder<'_> {
     pub fn circuit(&mut self, successors: &[View], partial: bool) {
         let views = self.views(successors);
         let head = self.begin(Kind::Circuit, Queue::Heavy, 8 * views.len());
-        self.append(&[layout::Circuit { head, partial: partial.into(), count: views.len() as i64 }]);
+        self.append(&[layout::Circuit {
+            head,
+            partial: partial.into(),
+            count: views.len() as i64,
+        }]);
         self.append(&views);
         self.scratch_items = self.scratch_items.max(views.len());
         for (node, &successor) in (0..).zip(successors) {
@@ -90,7 +117,8 @@ impl Builder<'_> {
     pub fn cumulative(&mut self, tasks: &[(Span, View)], capacity: View) {
         let count = tasks.len();
         let head = self.begin(Kind::Cumulative, Queue::Heavy, count * (8 + count / 2));
-        let record = layout::Cumulative { head, capacity: self.view(capacity), count: count as i64 };
+        let record =
+            layout::Cumulative { head, capacity: self.view(capacity), count: count as i64 };
         self.append(&[record]);
         self.scratch_items = self.scratch_items.max(count);
         self.on_lower(-capacity);
@@ -114,7 +142,14 @@ impl Builder<'_> {
         let (list, count) = (self.append(&encoded), spans.len() / axes);
         for (position, own) in (0..).zip(spans.chunks(axes)) {
             let head = self.begin(Kind::Apart, queue_for(4 * count), 4 * spans.len());
-            self.append(&[layout::Apart { head, position, count: count as i64, axes: axes as i64, strict: strict.into(), spans: list }]);
+            self.append(&[layout::Apart {
+                head,
+                position,
+                count: count as i64,
+                axes: axes as i64,
+                strict: strict.into(),
+                spans: list,
+            }]);
             for span in own {
                 self.on_bounds(span.start);
                 self.on_bounds(span.length);
@@ -135,7 +170,11 @@ impl Builder<'_> {
     /// Returns a reference to the record.
     pub fn keep_order(&mut self, tasks: &[Span]) -> i64 {
         let head = self.begin(Kind::KeepOrder, Queue::Team, tasks.len());
-        let record = self.append(&[layout::KeepOrder { head, first_link: self.link_count as i64, count: tasks.len() as i64 }]);
+        let record = self.append(&[layout::KeepOrder {
+            head,
+            first_link: self.link_count as i64,
+            count: tasks.len() as i64,
+        }]);
         self.link_count += tasks.len();
         self.append_watched_spans(tasks);
         record

@@ -11,6 +11,8 @@ mod plans;
 mod shape;
 mod watches;
 
+use std::sync::OnceLock;
+
 use anyhow::{Result, ensure};
 use bytemuck::Pod;
 
@@ -47,6 +49,8 @@ pub struct Image {
     pub wide: bool,
     /// Whether it needs the kernel that includes the global propagators.
     pub with_globals: bool,
+    /// The words in 32 bits, made when a device first asks.
+    narrowed: OnceLock<Vec<i32>>,
     queue_lengths: [usize; QUEUE_COUNT as usize],
     /// The most items that a propagator keeps in scratch memory.
     scratch_items: usize,
@@ -73,6 +77,19 @@ impl Image {
             "the model is too large: it compiles to more than {WORD_LIMIT} words"
         );
         Ok(image)
+    }
+
+    /// The words as a device reads them.
+    pub fn bytes(&self) -> &[u8] {
+        if self.wide {
+            return bytemuck::cast_slice(&self.words);
+        }
+        let narrow = || self.words.iter().map(|&word| word as i32).collect();
+        bytemuck::cast_slice(self.narrowed.get_or_init(narrow))
+    }
+
+    pub fn word_bytes(&self) -> usize {
+        if self.wide { size_of::<i64>() } else { size_of::<i32>() }
     }
 
     pub fn variable_count(&self) -> usize {

@@ -72,9 +72,15 @@ fn leftover_stages(model: &Model, branching: Branching) -> Vec<Stage> {
     let objective = model.objective.map(|objective| objective.variable);
     let decisions = model.decisions.iter().copied().filter(|view| Some(view.variable) != objective);
     // Weights differ between teams, and the leftmost solution must not depend on them.
-    let default_pick = if is_annotated || branching.outputs_first { Pick::FewestValues } else { Pick::WeightedDegree };
+    let default_pick = if is_annotated || branching.outputs_first {
+        Pick::FewestValues
+    } else {
+        Pick::WeightedDegree
+    };
     let chosen = Stage {
-        items: decisions.filter(|view| is_narrow(view) || branching.value_order.is_some()).collect(),
+        items: decisions
+            .filter(|view| is_narrow(view) || branching.value_order.is_some())
+            .collect(),
         pick: branching.variable_order.map_or(default_pick, pick_for),
         cut: branching.value_order.map_or(Cut::Min, cut_for),
     };
@@ -94,7 +100,9 @@ fn leftover_stages(model: &Model, branching: Branching) -> Vec<Stage> {
 /// which the annotation prefers is its least.
 fn merged_stage(stages: &[Stage]) -> Stage {
     let turned = |stage: &Stage| matches!(stage.cut, Cut::Max | Cut::UpperHalf | Cut::NotMin);
-    let items = stages.iter().flat_map(|stage| stage.items.iter().map(move |&item| if turned(stage) { -item } else { item }));
+    let items = stages.iter().flat_map(|stage| {
+        stage.items.iter().map(move |&item| if turned(stage) { -item } else { item })
+    });
     Stage { items: items.collect(), pick: Pick::WeightedDegree, cut: Cut::Min }
 }
 
@@ -121,7 +129,8 @@ impl Builder<'_> {
         let mut items = Vec::new();
         if !outputs_first {
             let hints = model.search.warm_start.iter().copied();
-            let hints: Vec<_> = hints.filter(|&(view, value)| model.domain(view).contains(value)).collect();
+            let hints: Vec<_> =
+                hints.filter(|&(view, value)| model.domain(view).contains(value)).collect();
             self.add_phase(&mut items, &hints, Pick::First, Cut::NearestHint, false);
         }
         let hinted = items.len() as i64;
@@ -133,17 +142,39 @@ impl Builder<'_> {
                     let index = view.variable.index();
                     is_output[index] != hidden && !std::mem::replace(&mut placed[index], true)
                 };
-                let own: Vec<_> = stage.items.iter().copied().filter(belongs).map(|view| (view, 0)).collect();
+                let own: Vec<_> =
+                    stage.items.iter().copied().filter(belongs).map(|view| (view, 0)).collect();
                 weighted |= stage.pick == Pick::WeightedDegree && !own.is_empty();
                 self.add_phase(&mut items, &own, stage.pick, stage.cut, hidden);
             }
         }
-        layout::Plan { items: self.append(&items), count: items.len() as i64, hinted, weighted: weighted.into() }
+        layout::Plan {
+            items: self.append(&items),
+            count: items.len() as i64,
+            hinted,
+            weighted: weighted.into(),
+        }
     }
 
-    fn add_phase(&mut self, items: &mut Vec<layout::Item>, own: &[(View, i64)], pick: Pick, cut: Cut, hidden: bool) {
+    fn add_phase(
+        &mut self,
+        items: &mut Vec<layout::Item>,
+        own: &[(View, i64)],
+        pick: Pick,
+        cut: Cut,
+        hidden: bool,
+    ) {
         let end = (items.len() + own.len()) as i64;
-        let phase = self.append(&[layout::Phase { end, pick: pick as i64, cut: cut as i64, hidden: hidden.into() }]);
-        items.extend(own.iter().map(|&(view, hint)| layout::Item { view: self.view(view), phase, hint }));
+        let phase = self.append(&[layout::Phase {
+            end,
+            pick: pick as i64,
+            cut: cut as i64,
+            hidden: hidden.into(),
+        }]);
+        items.extend(own.iter().map(|&(view, hint)| layout::Item {
+            view: self.view(view),
+            phase,
+            hint,
+        }));
     }
 }

@@ -16,7 +16,10 @@ pub struct Capacity {
 impl Image {
     /// Enough for most searches.
     pub fn first_capacity(&self) -> Capacity {
-        Capacity { trail: 4096 + 3 * self.header.slot_count, path: (2 * self.header.variable_count).clamp(256, 4096) }
+        Capacity {
+            trail: 4096 + 3 * self.header.slot_count,
+            path: (2 * self.header.variable_count).clamp(256, 4096),
+        }
     }
 
     /// The words of a team's store and queue flags, which may be kept in local memory.

@@ -39,13 +39,16 @@ impl Watches {
         let mut general = self.general.iter().peekable();
         let mut valued = self.valued.as_slice();
         for (index, variable) in variables.iter_mut().enumerate() {
-            [variable.lower, variable.fixed, variable.upper, variable.hole] = std::array::from_fn(|list| {
-                let start = words.len() as i64;
-                while let Some(entry) = general.next_if(|entry| entry.0 as usize == index * LISTS + list) {
-                    words.push(entry.1.into());
-                }
-                start
-            });
+            [variable.lower, variable.fixed, variable.upper, variable.hole] =
+                std::array::from_fn(|list| {
+                    let start = words.len() as i64;
+                    while let Some(entry) =
+                        general.next_if(|entry| entry.0 as usize == index * LISTS + list)
+                    {
+                        words.push(entry.1.into());
+                    }
+                    start
+                });
             let count = valued.iter().take_while(|entry| entry.0.index() == index).count();
             let (own, rest) = valued.split_at(count);
             valued = rest;

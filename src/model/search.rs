@@ -71,3 +71,38 @@ pub struct Search {
     pub restart: Option<Restart>,
     pub relaxation: Option<Relaxation>,
 }
+
+impl Restart {
+    /// The failures allowed in the run with this number, counted from 0.
+    pub fn cutoff(self, run: u64) -> u64 {
+        let cutoff = match self {
+            Self::Constant(scale) => scale,
+            Self::Linear(scale) => scale.saturating_mul(run + 1),
+            Self::Luby(scale) => scale.saturating_mul(luby(run + 1)),
+            Self::Geometric(base, scale) => (scale as f64 * base.powf(run as f64)) as u64,
+        };
+        cutoff.max(1)
+    }
+}
+
+/// 1, 1, 2, 1, 1, 2, 4, … (Luby, Sinclair and Zuckerman, 1993), counted from 1.
+fn luby(mut position: u64) -> u64 {
+    while !(position + 1).is_power_of_two() {
+        position -= (1 << position.ilog2()) - 1;
+    }
+    position.div_ceil(2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cutoffs_follow_their_sequences() {
+        let first = |restart: Restart| (0..8).map(|run| restart.cutoff(run)).collect::<Vec<_>>();
+        assert_eq!(first(Restart::Luby(10)), [10, 10, 20, 10, 10, 20, 40, 10]);
+        assert_eq!(first(Restart::Linear(2)), [2, 4, 6, 8, 10, 12, 14, 16]);
+        assert_eq!(first(Restart::Geometric(2.0, 1)), [1, 2, 4, 8, 16, 32, 64, 128]);
+        assert_eq!(first(Restart::Constant(0)), [1; 8]);
+    }
+}

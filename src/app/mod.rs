@@ -1,0 +1,62 @@
+//! The executable: its commands, its output, and how it stops.
+
+mod devices;
+mod output;
+mod process;
+mod progress;
+mod protocol;
+mod session;
+
+use std::io::{self, Write};
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Parser;
+use log::LevelFilter;
+
+use crate::cli::{Cli, Command};
+use crate::minizinc;
+
+/// Runs the command line of this process, and ends the process.
+pub fn run() -> ! {
+    let started = Instant::now();
+    let cli = Cli::parse();
+    env_logger::Builder::new()
+        .filter_module(
+            "pharos",
+            if cli.options.verbose { LevelFilter::Debug } else { LevelFilter::Warn },
+        )
+        .format(move |line, record| match record.level() {
+            log::Level::Warn => writeln!(line, "pharos: warning: {}", record.args()),
+            _ => {
+                writeln!(line, "pharos: {:8.3}s {}", started.elapsed().as_secs_f64(), record.args())
+            }
+        })
+        .init();
+    let code = match dispatch(cli, started) {
+        Err(error) if !is_broken_pipe(&error) => {
+            // There is nobody left to tell if this fails too.
+            let _ = writeln!(io::stderr(), "pharos: error: {error:#}");
+            1
+        }
+        _ => 0,
+    };
+    // Exit handlers would wait for drivers, or tear down a compiler that a thread is still in.
+    signal_hook::low_level::exit(code)
+}
+
+fn dispatch(cli: Cli, started: Instant) -> Result<()> {
+    let mut output = process::take_stdout()?;
+    match &cli.command {
+        None => session::run(cli, output, started),
+        Some(Command::Devices { json }) => devices::list(*json, &mut output),
+        Some(Command::Install { prefix }) => minizinc::install(prefix.as_deref(), &mut output),
+        Some(Command::Uninstall { prefix }) => minizinc::uninstall(prefix.as_deref(), &mut output),
+        Some(Command::Doctor) => anyhow::bail!("doctor"),
+    }
+}
+
+/// A reader that has seen enough is no error.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,118 @@
+//! The text of the FlatZinc output protocol.
+
+use std::fmt::{Display, Write};
+use std::time::Instant;
+
+use crate::coordinator::{Search, Task};
+use crate::flatzinc::{Assignment, Program};
+use crate::layout::Goal;
+use crate::options::Options;
+use crate::solve::Outcome;
+
+pub fn solutions(program: &Program, assignments: &[Assignment]) -> String {
+    assignments
+        .iter()
+        .map(|assignment| program.format_solution(assignment) + "----------\n")
+        .collect()
+}
+
+/// As comments, which MiniZinc passes on.
+pub fn model(task: Option<&Task>) -> String {
+    let text = task.map_or("presolve found that there is no solution".to_owned(), |task| {
+        task.model.to_string()
+    });
+    text.lines().map(|line| format!("% {line}\n")).collect()
+}
+
+/// The statistics that were asked for, and the status line. `sign` turns the model's objective
+/// into the user's.
+pub fn ending(
+    outcome: Outcome,
+    search: Option<&Search>,
+    options: &Options,
+    sign: i64,
+    started: Instant,
+) -> String {
+    let mut block = Block::default();
+    if options.statistics || options.count {
+        block.add("solutions", outcome.solutions);
+        if options.statistics {
+            block.add_search(outcome, search, sign, started);
+        }
+        block.0 += "%%%mzn-stat-end\n";
+    }
+    block.0
+        + match (outcome.exhausted, outcome.solutions) {
+            (true, 0) => "=====UNSATISFIABLE=====\n",
+            (true, _) => "==========\n",
+            (false, 0) => "=====UNKNOWN=====\n",
+            (false, _) => "",
+        }
+}
+
+#[derive(Default)]
+struct Block(String);
+
+impl Block {
+    fn add(&mut self, name: &str, value: impl Display) {
+        writeln!(self.0, "%%%mzn-stat: {name}={value}").expect("a string takes any text");
+    }
+
+    fn add_search(
+        &mut self,
+        outcome: Outcome,
+        search: Option<&Search>,
+        sign: i64,
+        started: Instant,
+    ) {
+        let search_started = search.map_or_else(Instant::now, |search| search.board.started);
+        self.add("initTime", format_args!("{:.6}", (search_started - started).as_secs_f64()));
+        self.add("solveTime", format_args!("{:.6}", search_started.elapsed().as_secs_f64()));
+        let statistics =
+            search.map(|search| search.board.lock().statistics.clone()).unwrap_or_default();
+        let total = statistics.total();
+        for (name, count) in [
+            ("nodes", total.nodes()),
+            ("failures", total.failures),
+            ("propagations", total.propagations),
+            ("peakDepth", total.peak_depth),
+            ("decisions", total.decisions),
+            ("backtracks", total.backtracks),
+            ("prunings", total.prunings),
+            ("subproblems", total.subproblems),
+            ("restarts", total.restarts),
+            ("nogoods", total.nogoods),
+            ("backjumps", total.backjumps),
+        ] {
+            self.add(name, count);
+        }
+        let Some(Search { task, board }) = search else { return };
+        self.add("variables", task.image.variable_count() - 1);
+        self.add("propagators", task.image.header.propagator_count);
+        if task.goal == Goal::Optimise {
+            let state = board.lock();
+            let (best, bound) = (state.findings.best_objective(), state.findings.objective_bound);
+            if let Some(best) = best {
+                self.add("objective", sign * best);
+            }
+            self.add(
+                "objectiveBound",
+                sign * best
+                    .map_or(bound, |best| if outcome.exhausted { best } else { best.max(bound) }),
+            );
+        }
+        for (finder, count) in &statistics.improvements {
+            self.add(&format!("improvedBy{finder}"), count);
+        }
+        for (device, counts) in &statistics.devices {
+            // MiniZinc reads these names as its own identifiers.
+            let device = device.replace(':', "");
+            self.add(&format!("{device}Nodes"), counts.nodes());
+            self.add(&format!("{device}Subproblems"), counts.subproblems);
+            self.add(&format!("{device}Time"), format_args!("{:.6}", counts.present.as_secs_f64()));
+            let share =
+                counts.busy.as_secs_f64() / counts.present.as_secs_f64().max(f64::MIN_POSITIVE);
+            self.add(&format!("{device}BusyShare"), format_args!("{:.3}", share.min(1.0)));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! A presolved model with the decisions about how to search it.
+
+use std::num::NonZero;
+use std::sync::OnceLock;
+use std::thread;
+
+use anyhow::{Result, ensure};
+
+use crate::device::Selection;
+use crate::image::{Branching, Capacity, Image, Purpose};
+use crate::layout::Goal;
+use crate::model::Model;
+use crate::options::{Options, Strategy};
+use crate::{lower, stepper};
+
+#[derive(Debug)]
+pub struct Task {
+    pub model: Model,
+    /// Its root is a fixpoint.
+    pub image: Image,
+    pub options: Options,
+    pub devices: Selection,
+    pub goal: Goal,
+    /// The host's threads; 0 if it does not search.
+    pub threads: usize,
+    /// Whether the first solution must be the annotation's leftmost.
+    pub ordered: bool,
+    /// Whether one thread follows the annotation, and nothing it does depends on the clock.
+    pub repeatable: bool,
+    pub prints_improvements: bool,
+    /// Of the teams' buffers at first.
+    pub capacity: Capacity,
+    learning_image: OnceLock<Result<Option<Image>, String>>,
+}
+
+pub fn goal(is_optimisation: bool, options: &Options) -> Goal {
+    let lists = options.solution_limit.map_or(options.all_solutions, |limit| limit != 1);
+    match () {
+        _ if is_optimisation => Goal::Optimise,
+        _ if options.count => Goal::Count,
+        _ if lists => Goal::List,
+        _ => Goal::First,
+    }
+}
+
+fn purpose(goal: Goal, options: &Options) -> Purpose {
+    let branching = Branching {
+        outputs_first: matches!(goal, Goal::List | Goal::Count),
+        variable_order: options.variable_order,
+        value_order: options.value_order,
+    };
+    Purpose { domains: options.domains, branching: Some(branching), ..Purpose::default() }
+}
+
+/// `None` if root propagation shows that there is no solution.
+fn settled_image(model: &Model, purpose: Purpose) -> Result<Option<Image>> {
+    let mut image = Image::build(model, purpose)?;
+    Ok(stepper::settle(&mut image).then_some(image))
+}
+
+impl Task {
+    /// `None` if root propagation shows that there is no solution.
+    pub fn new(model: Model, options: &Options, devices: Selection) -> Result<Option<Self>> {
+        ensure!(
+            devices.host || options.strategy != Strategy::Learn,
+            "--strategy learn needs the host among the devices"
+        );
+        let goal = goal(model.objective.is_some(), options);
+        let threads = match options.threads {
+            _ if !devices.host => 0,
+            0 => thread::available_parallelism().map_or(1, NonZero::get),
+            threads => threads,
+        };
+        let follows = !options.free_search && options.strategy != Strategy::Lns;
+        let is_alone = threads == 1
+            && devices.named.is_empty()
+            && (!devices.automatic || !crate::device::opencl::has_gpu());
+        let repeatable = follows && is_alone;
+        let ordered = follows
+            && !is_alone
+            && options.threads <= 1
+            && !model.search.phases.is_empty()
+            && matches!(goal, Goal::First | Goal::List);
+        let explores = !repeatable && matches!(options.strategy, Strategy::Auto | Strategy::Lns);
+        let purpose = Purpose {
+            neighbourhoods: goal == Goal::Optimise && explores,
+            ..purpose(goal, options)
+        };
+        let Some(image) = settled_image(&model, purpose)? else { return Ok(None) };
+        Ok(Some(Self {
+            capacity: image.first_capacity(),
+            model,
+            image,
+            options: options.clone(),
+            devices,
+            goal,
+            threads,
+            ordered,
+            repeatable,
+            prints_improvements: options.all_solutions
+                || options.intermediate_solutions
+                || options.solution_limit.is_some(),
+            learning_image: OnceLock::new(),
+        }))
+    }
+
+    /// Whether searches that prove nothing may take part.
+    pub fn may_explore(&self) -> bool {
+        let is_free =
+            !self.repeatable && !self.ordered && matches!(self.goal, Goal::First | Goal::Optimise);
+        is_free && matches!(self.options.strategy, Strategy::Auto | Strategy::Lns)
+    }
+
+    /// The image whose propagators all explain themselves. It has the same variables, then more.
+    /// `None` if its root propagation shows that there is no solution.
+    pub fn learning_image(&self) -> Result<Option<&Image>> {
+        let build = || {
+            let purpose = Purpose {
+                learning: true,
+                neighbourhoods: self.goal == Goal::Optimise,
+                ..purpose(self.goal, &self.options)
+            };
+            settled_image(&lower::for_learning(&self.model), purpose)
+                .map_err(|error| error.to_string())
+        };
+        self.learning_image
+            .get_or_init(build)
+            .as_ref()
+            .map(Option::as_ref)
+            .map_err(|error| anyhow::anyhow!("{error}"))
+    }
+
+    pub fn objective_of(&self, values: &[i64]) -> i64 {
+        self.model.objective.map_or(0, |objective| objective.value_in(values))
+    }
+}

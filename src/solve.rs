@@ -1,0 +1,179 @@
+//! From a program to its verified solutions.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use crate::coordinator::{Search, Solution, Task, Verdict};
+use crate::device::Selection;
+use crate::flatzinc::{self, Assignment, Program};
+use crate::layout::Goal;
+use crate::options::Options;
+use crate::presolve::presolve;
+use crate::{lower, stepper, verify};
+
+/// Improvements are printed no closer together than this, nor than a few times their own cost.
+const IMPROVEMENT_GAP: Duration = Duration::from_millis(10);
+const IMPROVEMENT_COST_FACTOR: u32 = 8;
+/// Solutions are verified and printed this many at a time, between looks at the verdict.
+const BATCH: usize = 64;
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// Printed, or counted on the devices.
+    pub solutions: u64,
+    /// Whether the whole space was searched.
+    pub exhausted: bool,
+    /// Whether that space had bounds that the model does not give.
+    pub clamped: bool,
+}
+
+/// Lets another thread watch a run, and stop it.
+#[derive(Debug, Default)]
+pub struct Handle {
+    search: OnceLock<Search>,
+    stopped: AtomicBool,
+}
+
+impl Handle {
+    /// `None` while the model is being prepared.
+    pub fn search(&self) -> Option<&Search> {
+        self.search.get()
+    }
+
+    pub fn stop(&self) {
+        self.stopped.store(true, Ordering::SeqCst);
+        if let Some(search) = self.search() {
+            search.board.end(Verdict::Stopped);
+        }
+    }
+}
+
+/// A program after presolve.
+pub struct Prepared {
+    /// `None` if there is no solution.
+    pub task: Option<Task>,
+    clamped: bool,
+}
+
+pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
+    let is_optimisation = !matches!(program.goal, flatzinc::Goal::Satisfy);
+    ensure!(
+        !(options.count && is_optimisation),
+        "--count needs a model that ends in `solve satisfy`"
+    );
+    let devices = Selection::parse(&options.devices)?;
+    let presolved =
+        presolve(lower::lower(program)?, |model| stepper::root_domains(model, options.domains))?;
+    let task =
+        presolved.model.map(|model| Task::new(model, options, devices)).transpose()?.flatten();
+    Ok(Prepared { task, clamped: presolved.clamped })
+}
+
+/// Searches on the task's devices, and passes each batch of verified solutions to `print`.
+pub fn solve(
+    program: &Program,
+    prepared: Prepared,
+    handle: &Handle,
+    print: impl FnMut(&[Assignment]) -> Result<()>,
+) -> Result<Outcome> {
+    let Some(task) = prepared.task else {
+        return Ok(Outcome { solutions: 0, exhausted: true, clamped: prepared.clamped });
+    };
+    let search = handle.search.get_or_init(|| Search::new(task));
+    if handle.stopped.load(Ordering::SeqCst) {
+        handle.stop();
+    }
+    search.start();
+    let outcome = collect(program, search, print);
+    search.board.end(Verdict::Stopped);
+    Ok(Outcome { clamped: prepared.clamped, ..outcome? })
+}
+
+/// Takes a running search's solutions until it has a verdict.
+pub fn collect(
+    program: &Program,
+    search: &Search,
+    mut print: impl FnMut(&[Assignment]) -> Result<()>,
+) -> Result<Outcome> {
+    let (task, board) = (&*search.task, &*search.board);
+    let limit = task
+        .options
+        .solution_limit
+        .filter(|&limit| limit > 0 && task.goal != Goal::Count)
+        .unwrap_or(u64::MAX);
+    let prints_early =
+        task.goal == Goal::List || (task.goal == Goal::Optimise && task.prints_improvements);
+    let mut printed = 0;
+    loop {
+        drop(board.wait_while(Duration::MAX, |state| {
+            !prints_early || state.findings.unprinted.is_empty()
+        }));
+        let (batch, verdict, count) = board.update(|state| {
+            let unprinted = &mut state.findings.unprinted;
+            let length =
+                unprinted.len().min(BATCH).min((limit - printed).try_into().unwrap_or(BATCH));
+            // After a stop there is no time for a long list, but always for the best.
+            if state.verdict == Some(Verdict::Stopped) {
+                unprinted.drain(
+                    ..if task.goal == Goal::Optimise { unprinted.len() - length.min(1) } else { 0 },
+                );
+                unprinted.truncate(length);
+            }
+            let batch: Vec<_> = unprinted.drain(..length.min(unprinted.len())).collect();
+            (batch, state.verdict.clone().filter(|_| unprinted.is_empty()), state.findings.count)
+        });
+        let started = Instant::now();
+        print(
+            &batch
+                .iter()
+                .map(|solution| verified(program, task, solution))
+                .collect::<Result<Vec<_>>>()?,
+        )?;
+        printed += batch.len() as u64;
+        let solutions = if task.goal == Goal::Count { count } else { printed };
+        match verdict {
+            Some(Verdict::Failed(reason)) => bail!(reason),
+            _ if printed == limit => return Ok(Outcome { solutions, ..Outcome::default() }),
+            Some(verdict) => {
+                return Ok(Outcome {
+                    solutions,
+                    exhausted: verdict == Verdict::Exhausted,
+                    clamped: false,
+                });
+            }
+            None if task.goal == Goal::Optimise && !task.repeatable => {
+                drop(board.wait_while(
+                    IMPROVEMENT_GAP.max(IMPROVEMENT_COST_FACTOR * started.elapsed()),
+                    |_| true,
+                ));
+            }
+            None => {}
+        }
+    }
+}
+
+/// Checks a solution against the program as it was read, with code that the search does not share.
+fn verified(program: &Program, task: &Task, solution: &Arc<Solution>) -> Result<Assignment> {
+    let assignment = lower::assignment(program, &task.model, &solution.values);
+    let wrong = |what: String| {
+        anyhow!("internal error: {} found a wrong solution: {what}", solution.device)
+    };
+    verify::check(program, &assignment).map_err(|violation| wrong(violation.to_string()))?;
+    if let Some(objective) = verify::objective(program, &assignment) {
+        let claimed = user_objective(program, solution.objective);
+        ensure!(
+            objective == claimed,
+            wrong(format!("its objective is {objective}, not {claimed}"))
+        );
+    }
+    Ok(assignment)
+}
+
+/// The model always maximises; this is the value as the program states its objective.
+pub fn user_objective(program: &Program, objective: i64) -> i64 {
+    if matches!(program.goal, flatzinc::Goal::Minimize(_)) { -objective } else { objective }
+}
