@@ -165,7 +165,11 @@ pub fn take_turns(
         let started = Instant::now();
         let worker = match &mut seat.worker {
             Some(worker) => worker,
-            vacant => vacant.insert(hire(seat.role)?),
+            vacant => {
+                let worker = vacant.insert(hire(seat.role)?);
+                last_turn = Instant::now();
+                worker
+            }
         };
         let turn = worker.turn()?;
         let mut state = board.lock();
