@@ -100,7 +100,23 @@ INLINE i64 team_fold(Team *team, Fold fold, i64 value) {
 
 INLINE i32 team_fold_short(Team *team, Fold fold, i32 value) {
     value = warp_fold_short(fold, value);
+#if WARP_SIZE == 1 && TEAM_SIZE > 1
+    /* Too many "warps" for every lane to read them all. */
+    local i32 *result = &team->commons->folded;
+    if (LANE == 0)
+        *result = value;
+    team_sync();
+    if (LANE != 0 && fold == FOLD_MIN)
+        atomic_min(result, value);
+    else if (LANE != 0 && value != 0)
+        fold == FOLD_SUM ? atomic_add(result, value) : atomic_or(result, value);
+    team_sync();
+    value = *result;
+    team_sync();
+    return value;
+#else
     return WARPS == 1 ? value : (i32)across_warps(team, fold, value, WARPS);
+#endif
 }
 
 INLINE word team_min(Team *team, word value) {

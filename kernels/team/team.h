@@ -5,6 +5,7 @@ typedef struct {
     i32 top; /* The trail's length; above its capacity once a change has been turned away. */
     i32 queue_tails[QUEUE_COUNT];
     i32 counter; /* For the propagator that is running. */
+    i32 folded;
     i64 exchange[TEAM_SIZE];
     /* The watches that each lane's event wakes, for sharing them out evenly. */
     i32 watch_ends[TEAM_SIZE];

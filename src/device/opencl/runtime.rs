@@ -32,8 +32,10 @@ impl Runtime {
     pub fn build(found: &Found, source: &str, options: &str, kernel: &str) -> Result<Self> {
         let started = Instant::now();
         let context = Context::from_device(&found.handle).context("cannot open it")?;
-        let program = Program::create_and_build_from_source(&context, source, options)
-            .map_err(|log| anyhow!("its kernel does not build: {}", log.trim()))?;
+        // Without `-w`, some drivers print a count of their compiler's warnings.
+        let program =
+            Program::create_and_build_from_source(&context, source, &format!("-w {options}"))
+                .map_err(|log| anyhow!("its kernel does not build: {}", log.trim()))?;
         let kernel = Kernel::create(&program, kernel)?;
         let queue = CommandQueue::create_default(&context, 0)?;
         log::info!("{}: kernel ready after {:.2?} ({options})", found.label(), started.elapsed());
