@@ -16,9 +16,9 @@
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void
 search(global const word *restrict image, global word *control, global const word *inbox, global const word *bulletin,
        global word *memory, global word *outbox, global word *paths, local word *store) {
-    local Commons commons;
+    Team team;
     Buffers buffers = {image, control, inbox, bulletin, memory, outbox, paths};
-    run_team(buffers, (i32)get_group_id(0), (i32)get_num_groups(0), &commons, store);
+    run_team(buffers, (i32)get_group_id(0), (i32)get_num_groups(0), &team, store);
 }
 
 #endif

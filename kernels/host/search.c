@@ -3,7 +3,7 @@
 #include "../search.cl"
 
 void ENTRY(const Buffers *buffers, i32 teams) {
-    Commons commons;
+    Team team;
     for (i32 number = 0; number < teams; number++)
-        run_team(*buffers, number, teams, &commons, NULL);
+        run_team(*buffers, number, teams, &team, NULL);
 }

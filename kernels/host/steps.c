@@ -12,38 +12,39 @@ typedef struct {
     Registers *registers;
 } Stepper;
 
-INLINE void load(const Stepper *stepper, Team *team, Commons *commons) {
+INLINE void load(const Stepper *stepper, Team *team) {
     const Registers *registers = stepper->registers;
-    *team = (Team){.image = stepper->image, .shape = stepper->shape, .memory = stepper->memory, .store = stepper->memory,
-                   .variables = (const Variable *)(stepper->image + ((const Header *)stepper->image)->variables),
-                   .trail = (Change *)(stepper->memory + stepper->shape->trail), .trail_capacity = (i32)stepper->shape->trail_capacity, .commons = commons,
-                   .head = (i32)registers->head, .failed = registers->failed, .seed = (u32)registers->seed,
-                   .reasons = stepper->reasons, .latest = stepper->latest, .registers = stepper->registers};
-    commons->top = (i32)registers->top;
+    form_team(team, stepper->image, stepper->shape, stepper->memory, stepper->memory, (u32)registers->seed);
+    team->reasons = stepper->reasons;
+    team->latest = stepper->latest;
+    team->registers = stepper->registers;
+    team->top = (i32)registers->top;
+    team->head = (i32)registers->head;
+    team->failed = (i32)registers->failed;
     for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
         team->queue_heads[queue] = (i32)registers->queue_heads[queue];
-        commons->queue_tails[queue] = (i32)registers->queue_tails[queue];
+        team->queue_tails[queue] = (i32)registers->queue_tails[queue];
     }
 }
 
 INLINE void save(const Team *team) {
     Registers *registers = team->registers;
-    registers->top = team->commons->top;
+    registers->top = team->top;
     registers->head = team->head;
     registers->failed = team->failed;
-    registers->seed = team->seed;
-    registers->work += team->work;
-    registers->propagations += team->propagations;
+    registers->seed = team->seed[LANE];
+    registers->work += team->work[LANE];
+    registers->propagations += team->propagations[LANE];
+    registers->prunings += team->prunings;
     for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
         registers->queue_heads[queue] = team->queue_heads[queue];
-        registers->queue_tails[queue] = team->commons->queue_tails[queue];
+        registers->queue_tails[queue] = team->queue_tails[queue];
     }
 }
 
 #define LOADED(team, stepper)                                                                      \
     Team team;                                                                                     \
-    Commons commons;                                                                               \
-    load(stepper, &team, &commons)
+    load(stepper, &team)
 
 /* Has every propagator run, as if all their variables had changed. */
 void pharos_wake_all(const Stepper *stepper) {
@@ -60,15 +61,15 @@ void pharos_wake_all(const Stepper *stepper) {
 
 void pharos_impose(const Stepper *stepper, Atom atom, word cause, word detail) {
     LOADED(team, stepper);
-    team.record = cause;
+    team.record[LANE] = (i32)cause;
     impose(&team, atom, detail);
-    stepper->registers->top = commons.top;
+    stepper->registers->top = team.top;
     stepper->registers->failed = team.failed;
 }
 
 word pharos_propagate(const Stepper *stepper, i32 work, i32 seen) {
     LOADED(team, stepper);
-    Outcome outcome = propagate(&team, work, seen);
+    Outcome outcome = propagate(&team, 0, work, seen);
     rewind_queues(&team);
     save(&team);
     return outcome;
@@ -93,7 +94,7 @@ bool pharos_choose(const Stepper *stepper, i32 *cursor, Atom *atom) {
 
 void pharos_weigh_failure(const Stepper *stepper) {
     LOADED(team, stepper);
-    team.record = stepper->registers->refused_reason.record;
+    team.culprit = stepper->registers->refused_reason.record;
     weigh_failure(&team);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     word seed;
     word work;
     word propagations;
+    word prunings;
     Change refused; /* The change that failed, and why it was asked for. */
     Reason refused_reason;
 } Registers;

@@ -29,9 +29,8 @@
 INLINE Kind kind_at(Team *team, word record) { return (Kind)(team->image[record] & (KIND_LIMIT - 1)); }
 
 INLINE Kind begin_run(Team *team, word record, Crew crew) {
-    if (!team->failed)
-        team->record = record;
-    team->propagations += crew_leads(crew);
+    team->record[LANE] = (i32)record;
+    team->propagations[LANE] += crew_leads(crew);
     return kind_at(team, record);
 }
 
@@ -63,7 +62,7 @@ INLINE void run_with_crew(Team *team, Kind kind, word record, Crew crew) {
     }
 }
 
-INLINE void run_alone(Team *team, word record) {
+OUTLINED void run_alone(Team *team, word record) {
     Kind kind = begin_run(team, record, ALONE);
     switch (kind) {
     case KIND_CLAUSE: propagate_clause(team, RECORD(Clause)); break;
@@ -75,7 +74,7 @@ INLINE void run_alone(Team *team, word record) {
     }
 }
 
-INLINE void run_together(Team *team, word record) {
+OUTLINED void run_together(Team *team, word record) {
     Kind kind = begin_run(team, record, TOGETHER);
     switch (kind) {
     case KIND_PERMUTATION: propagate_permutation(team, RECORD(Permutation)); break;

@@ -12,7 +12,7 @@ typedef struct {
 } Woken;
 
 /* The first valued watch from `first` on that waits for `value` or a later one. */
-INLINE i32 watch_reaching(Team *team, global const Variable *variable, i32 first, word value) {
+OUTLINED i32 watch_reaching(Team *team, global const Variable *variable, i32 first, word value) {
     global const word *values = team->image + (variable->end - variable->valued);
     for (i32 end = (i32)variable->end; first < end;) {
         i32 middle = first + (end - first) / 2;
@@ -34,8 +34,7 @@ INLINE bool leave_hole(Team *team, View view) {
     word value = lower(team, view);
     if (!is_hole(team, view, value))
         return false;
-    if (!team->failed)
-        team->record = CAUSE_HOLES;
+    team->record[LANE] = CAUSE_HOLES;
     at_least(team, view, smaller(next_value(team, view, value), larger(value, upper(team, view)) + 1), 0);
     return true;
 }
@@ -48,7 +47,8 @@ INLINE Woken settle_bound(Team *team, Change change, bool other_bound_follows) {
     /* A bound that has moved on since leaves all but its lost values to its later entry. */
     if (change.after == lower(team, view) && !leave_hole(team, view)) {
         word high = upper(team, view);
-        team->failed |= change.after > high;
+        if (change.after > high)
+            team->failed = true;
         bool fixed = change.after == high && !other_bound_follows;
         if (change.slot & 1)
             woken.general = (Watches){(i32)(fixed ? variable->fixed : variable->upper), (i32)variable->hole};
@@ -86,8 +86,8 @@ INLINE void notify(Team *team, word watch) {
 }
 
 /* Handles an event in each lane. Their watches are numbered through and dealt out evenly. */
-INLINE void wake_watchers(Team *team, i32 top) {
-    i32 entry = team->head + LANE, events = top - team->head < TEAM_SIZE ? top - team->head : TEAM_SIZE;
+INLINE void wake_watchers(Team *team, i32 head, i32 top) {
+    i32 entry = head + LANE, events = top - head < TEAM_SIZE ? top - head : TEAM_SIZE;
     Woken woken = {{0, 0}, {0, 0}};
     if (entry < top) {
         Change change = team->trail[entry];
@@ -101,25 +101,26 @@ INLINE void wake_watchers(Team *team, i32 top) {
     i32 end = team_running_sum(team, own), total = team_count(team, own);
     i32 split = end - valued, shifts[2] = {woken.general.end - split, woken.valued.end - end};
 #if TEAM_SIZE > 1
-    local Commons *commons = team->commons;
-    commons->watch_ends[LANE] = end;
-    commons->watch_splits[LANE] = split;
-    commons->watch_shifts[LANE][0] = shifts[0];
-    commons->watch_shifts[LANE][1] = shifts[1];
+    team->watch_ends[LANE] = end;
+    team->watch_splits[LANE] = split;
+    team->watch_shifts[0][LANE] = shifts[0];
+    team->watch_shifts[1][LANE] = shifts[1];
     team_sync();
 #endif
     for (i32 number = LANE; number < total && !team->failed; number += TEAM_SIZE) {
 #if TEAM_SIZE > 1
         i32 owner = 0;
         for (i32 step = TEAM_SIZE / 2; step > 0; step /= 2)
-            owner += commons->watch_ends[owner + step - 1] <= number ? step : 0;
-        i32 shift = commons->watch_shifts[owner][number >= commons->watch_splits[owner]];
+            owner += team->watch_ends[owner + step - 1] <= number ? step : 0;
+        i32 shift = team->watch_shifts[number >= team->watch_splits[owner]][owner];
 #else
         i32 shift = number < split ? shifts[0] : shifts[1];
 #endif
         notify(team, team->image[number + shift]);
     }
-    team->head += events;
-    team->prunings += events;
-    team->work += 2 + total / TEAM_SIZE;
+    if (LANE == 0) {
+        team->head = head + events;
+        team->prunings += events;
+    }
+    team->work[LANE] += 2 + total / TEAM_SIZE;
 }

@@ -17,7 +17,7 @@ INLINE void enqueue(Team *team, i32 queue, word propagator) {
         return;
     stored_or(before, flags, flag);
     if (!(before & flag))
-        *queue_place(team, queue, take_next(team->commons->queue_tails + queue)) = propagator;
+        *queue_place(team, queue, take_next(team->queue_tails + queue)) = propagator;
 }
 
 /* The propagator at a position of a queue, which may be woken again from now on. */
@@ -30,28 +30,25 @@ INLINE global const Propagator *dequeue(Team *team, i32 queue, i32 position, Cre
     return IN_IMAGE(team, Propagator, HEADER(team)->propagators) + propagator;
 }
 
-INLINE void clear_queues(Team *team) {
+OUTLINED void clear_queues(Team *team) {
     team_sync();
-    for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
-        for (i32 at = team->queue_heads[queue] + LANE; at < team->commons->queue_tails[queue]; at += TEAM_SIZE)
+    for (i32 queue = 0; queue < QUEUE_COUNT; queue++)
+        ROLLED for (i32 at = team->queue_heads[queue] + LANE; at < team->queue_tails[queue]; at += TEAM_SIZE)
             *flags_of(team, *queue_place(team, queue, at)) = 0;
-        team->queue_heads[queue] = 0;
-    }
     team_sync();
     if (LANE == 0)
         for (i32 queue = 0; queue < QUEUE_COUNT; queue++)
-            team->commons->queue_tails[queue] = 0;
+            team->queue_heads[queue] = team->queue_tails[queue] = 0;
     team_sync();
 }
 
 /* Keeps the positions small through a propagation that never ends. */
 INLINE void rewind_queues(Team *team) {
     team_sync();
-    for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
+    for (i32 queue = 0; queue < QUEUE_COUNT && LANE == 0; queue++) {
         i32 laps = team->queue_heads[queue] & ~(i32)team->shape->queue_masks[queue];
         team->queue_heads[queue] -= laps;
-        if (LANE == 0)
-            team->commons->queue_tails[queue] -= laps;
+        team->queue_tails[queue] -= laps;
     }
     team_sync();
 }

@@ -10,7 +10,7 @@
  */
 
 INLINE bool may_vanish(Team *team, global const Span *box, i32 axes) {
-    for (i32 axis = 0; axis < axes; axis++)
+    ROLLED for (i32 axis = 0; axis < axes; axis++)
         if (lower(team, box[axis].length) <= 0 && upper(team, box[axis].length) >= 0)
             return true;
     return false;
@@ -20,7 +20,7 @@ INLINE bool may_precede(Team *team, global const Span *first, global const Span 
     return lower(team, first->start) + lower(team, first->length) <= upper(team, second->start);
 }
 
-INLINE void enforce_precedes(Team *team, Span first, View second_start) {
+OUTLINED void enforce_precedes(Team *team, Span first, View second_start) {
     word start = lower(team, first.start), length = lower(team, first.length), limit = upper(team, second_start);
     at_least(team, second_start, start + length, 0);
     at_most(team, first.start, limit - length, 0);
@@ -38,7 +38,7 @@ INLINE void propagate_apart(Team *team, global const Apart *record, Crew crew) {
         if (other == own || (!record->strict && may_vanish(team, other, axes)))
             continue;
         i32 ways = 0;
-        for (i32 way = 0; way < 2 * axes && ways < 2; way++) {
+        ROLLED for (i32 way = 0; way < 2 * axes && ways < 2; way++) {
             global const Span *one = (way & 1 ? other : own) + way / 2, *two = (way & 1 ? own : other) + way / 2;
             if (may_precede(team, one, two)) {
                 ways++;

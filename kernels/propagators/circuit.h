@@ -27,7 +27,7 @@ INLINE void forbid_closing(Team *team, global const Circuit *record, i32 start, 
         remove_value(team, AFTER(View, record)[end], start, end);
 }
 
-INLINE void propagate_circuit(Team *team, global const Circuit *record) {
+OUTLINED void propagate_circuit(Team *team, global const Circuit *record) {
     global const View *successors = AFTER(View, record);
     global Node *nodes = IN_MEMORY(team, Node, scratch);
     i32 count = (i32)record->count, required = 0;

@@ -12,7 +12,7 @@
 
 typedef enum { COUNTS_NEVER, COUNTS_MAYBE, COUNTS_SURELY } Counts;
 
-INLINE Counts counts(Team *team, global const Count *record, View item, Range shift) {
+OUTLINED Counts counts(Team *team, global const Count *record, View item, Range shift) {
     global const RangeList *inside = IN_IMAGE(team, RangeList, record->inside);
     if (inside->count == 0)
         return COUNTS_NEVER;

@@ -27,7 +27,7 @@ typedef struct {
 INLINE i32 accumulate_profile(global Keyed *profile, i32 changes, word *peak) {
     i64 height = 0;
     i32 count = 0;
-    for (i32 at = 0; at < changes; at++) {
+    ROLLED for (i32 at = 0; at < changes; at++) {
         height += profile[at].payload;
         if (at + 1 == changes || profile[at + 1].key != profile[at].key) {
             profile[count++] = (Keyed){profile[at].key, narrowed(height)};
@@ -42,7 +42,7 @@ INLINE i32 accumulate_profile(global Keyed *profile, i32 changes, word *peak) {
 INLINE void fit_task(Team *team, Task task, Load load, global const Keyed *profile, i32 count, word capacity, word detail) {
     word start = load.earliest, end = load.latest + load.length, others = 0;
     word sure_end = load.earliest + load.length, room = capacity - load.demand;
-    for (i32 at = 0; at + 1 < count && profile[at].key < start + load.length; at++) {
+    ROLLED for (i32 at = 0; at + 1 < count && profile[at].key < start + load.length; at++) {
         word from = profile[at].key, to = profile[at + 1].key;
         if (from >= load.latest && to <= sure_end) {
             others = larger(others, profile[at].payload - load.demand);
@@ -51,7 +51,7 @@ INLINE void fit_task(Team *team, Task task, Load load, global const Keyed *profi
             at_least(team, task.span.start, start, detail + CUMULATIVE_START);
         }
     }
-    for (i32 at = count - 2; at >= 0 && profile[at + 1].key > end - load.length; at--) {
+    ROLLED for (i32 at = count - 2; at >= 0 && profile[at + 1].key > end - load.length; at--) {
         word from = profile[at].key, to = profile[at + 1].key;
         if (from < end && profile[at].payload > room && !(from >= load.latest && to <= sure_end)) {
             /* The explanation finds this stretch by the length, which may be another task's start. */
@@ -64,27 +64,27 @@ INLINE void fit_task(Team *team, Task task, Load load, global const Keyed *profi
     at_most(team, task.demand, capacity - others, detail + CUMULATIVE_DEMAND);
 }
 
-INLINE void propagate_cumulative(Team *team, global const Cumulative *record) {
+OUTLINED void propagate_cumulative(Team *team, global const Cumulative *record) {
     global const Task *tasks = AFTER(Task, record);
     i32 count = (i32)record->count;
     global Load *loads = IN_MEMORY(team, Load, scratch);
     global Keyed *changes = (global Keyed *)(loads + count), *profile = changes + 2 * count;
     word capacity = upper(team, record->capacity), peak = 0;
     if (LANE == 0)
-        team->commons->counter = 0;
+        team->counter = 0;
     team_sync();
     FOR_LANES(at, count) {
         Span span = tasks[at].span;
         Load load = {lower(team, span.start), upper(team, span.start), lower(team, span.length), lower(team, tasks[at].demand)};
         loads[at] = load;
         if (load.demand > 0 && load.latest < load.earliest + load.length) {
-            i32 place = 2 * take_next(&team->commons->counter);
+            i32 place = 2 * take_next(&team->counter);
             changes[place] = (Keyed){load.latest, load.demand};
             changes[place + 1] = (Keyed){load.earliest + load.length, -load.demand};
         }
     }
     team_sync();
-    i32 steps = 2 * team->commons->counter;
+    i32 steps = 2 * team->counter;
     team_sort(changes, profile, steps);
     if (LANE == 0) {
         steps = accumulate_profile(profile, steps, &peak);

@@ -20,7 +20,7 @@ INLINE View job_start(Span task, word length, bool mirrored) {
     return mirrored ? negated(shifted(task.start, length)) : task.start;
 }
 
-INLINE void sweep_jobs(Team *team, global const EdgeFinding *record, bool mirrored) {
+OUTLINED void sweep_jobs(Team *team, global const EdgeFinding *record, bool mirrored) {
     global const Span *tasks = AFTER(Span, record);
     i32 count = (i32)record->count;
     global Keyed *unsorted = IN_MEMORY(team, Keyed, scratch), *order = unsorted + count;
@@ -43,7 +43,7 @@ INLINE void sweep_jobs(Team *team, global const EdgeFinding *record, bool mirror
             continue;
         /* The earliest ends of the jobs due by its deadline, and of those that must precede it. */
         word due_end = -BEYOND, preceding_end = -BEYOND, due_length = 0;
-        for (i32 other = 0; other < count && due_end <= own.deadline; other++) {
+        ROLLED for (i32 other = 0; other < count && due_end <= own.deadline; other++) {
             Job job = jobs[other];
             if (job.deadline <= own.deadline) {
                 due_end = larger(due_end, job.release) + job.length;
@@ -58,7 +58,7 @@ INLINE void sweep_jobs(Team *team, global const EdgeFinding *record, bool mirror
         }
         at_least(team, job_start(tasks[order[at].payload], own.length, mirrored), preceding_end, 0);
         word end_so_far = -BEYOND;
-        for (i32 other = 0; other < count && jobs[other].release < due_end; other++) {
+        ROLLED for (i32 other = 0; other < count && jobs[other].release < due_end; other++) {
             Job job = jobs[other];
             if (job.deadline <= own.deadline) {
                 end_so_far = larger(end_so_far, job.release + due_length);
@@ -71,6 +71,6 @@ INLINE void sweep_jobs(Team *team, global const EdgeFinding *record, bool mirror
 }
 
 INLINE void propagate_edge_finding(Team *team, global const EdgeFinding *record) {
-    for (i32 mirrored = 0; mirrored < 2; mirrored++)
+    ROLLED for (i32 mirrored = 0; mirrored < 2; mirrored++)
         sweep_jobs(team, record, mirrored);
 }

@@ -10,7 +10,7 @@
 enum { EQUAL_LEFT, EQUAL_RIGHT, UNEQUAL_LEFT, UNEQUAL_RIGHT, EQUAL_IMPOSSIBLE, EQUAL_CERTAIN };
 
 /* Removes from `target` what `source` lacks. */
-INLINE void copy_domain(Team *team, View target, View source, word detail) {
+OUTLINED void copy_domain(Team *team, View target, View source, word detail) {
     at_least(team, target, lower(team, source), detail);
     at_most(team, target, upper(team, source), detail);
     if (!has_bitmap(team, target) || !has_bitmap(team, source))
@@ -22,10 +22,10 @@ INLINE void copy_domain(Team *team, View target, View source, word detail) {
     }
 }
 
-INLINE void propagate_equal(Team *team, global const Equal *record) {
+OUTLINED void propagate_equal(Team *team, global const Equal *record) {
     View left = record->left, right = record->right;
     bool joined = is_true(team, record->when), parted = is_true(team, record->unless);
-    for (i32 side = 0; side < 2; side++) {
+    ROLLED for (i32 side = 0; side < 2; side++) {
         View target = side ? right : left, source = side ? left : right;
         word value = lower(team, source);
         if (joined)

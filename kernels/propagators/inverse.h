@@ -15,7 +15,7 @@ INLINE void propagate_inverse(Team *team, global const Inverse *record, Crew cre
     word value = lower(team, item), position = record->position;
     if (value == upper(team, item) && crew_leads(crew))
         assign(team, others[value], position, INVERSE_TAKEN);
-    for (i32 start = 0; start < record->count; start += BITS_PER_PART) {
+    ROLLED for (i32 start = 0; start < record->count; start += BITS_PER_PART) {
         u32 present = window(team, item, start);
         FOR_CREW(crew, at, start, smaller(start + BITS_PER_PART, record->count))
             if (!(present >> (at - start) & 1))

@@ -11,7 +11,7 @@ INLINE void propagate_linear_not_equal(Team *team, global const Linear *record) 
     global const Term *terms = AFTER(Term, record);
     i64 rest = constant_of(record);
     i32 open = LINEAR_GUARD;
-    for (i32 at = 0; at < record->count; at++) {
+    ROLLED for (i32 at = 0; at < record->count; at++) {
         word value = lower(team, plain(terms[at].bound));
         if (value == upper(team, plain(terms[at].bound)))
             rest -= (i64)terms[at].coefficient * value;

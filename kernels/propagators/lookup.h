@@ -22,7 +22,7 @@ INLINE void prune_by_supports(Team *team, global const Lookup *record, Bitmap ro
         if (mask == end)
             remove_value(team, result, support.value, LOOKUP_RESULT);
         else if (!contains(team, result, support.value))
-            for (; mask < end; mask++)
+            ROLLED for (; mask < end; mask++)
                 remove_bits(team, rows, (i32)mask->part, (u32)mask->bits, LOOKUP_INDEX);
     }
 }
@@ -33,7 +33,7 @@ INLINE void prune_by_rows(Team *team, global const Lookup *record, Bitmap rows, 
     FOR_CREW(crew, part, rows.first / BITS_PER_PART, rows.last / BITS_PER_PART + 1) {
         global const word *values = team->image + record->values + part * BITS_PER_PART;
         u32 lost = 0;
-        for (u32 live = present_in(team, rows, part); live; live &= live - 1) {
+        ROLLED for (u32 live = present_in(team, rows, part); live; live &= live - 1) {
             word value = values[lowest_bit(live)];
             if (value < low || value > high) {
                 lost |= live & (0u - live);

@@ -16,10 +16,10 @@ INLINE word permutation_detail(global const Permutation *record, i32 value, word
 INLINE void propagate_permutation(Team *team, global const Permutation *record) {
     global const View *items = AFTER(View, record);
     i32 count = (i32)record->count;
-    for (i32 start = 0; start < count; start += BITS_PER_PART) {
+    ROLLED for (i32 start = 0; start < count; start += BITS_PER_PART) {
         word least = record->least + start;
         if (LANE == 0)
-            team->commons->counter = 0;
+            team->counter = 0;
         team_sync();
         u32 once = 0, settled = 0;
         FOR_LANES(at, count) {
@@ -28,7 +28,7 @@ INLINE void propagate_permutation(Team *team, global const Permutation *record) 
             once |= bits;
         }
         i32 by_others;
-        common_or(by_others, &team->commons->counter, (i32)once);
+        common_or(by_others, &team->counter, (i32)once);
         settled = team_or(team, settled | (once & (u32)by_others));
         u32 all = bits_between(0, count - 1 - start), missing = all & ~team_or(team, once);
         if (missing && LANE == 0)

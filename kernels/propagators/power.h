@@ -8,7 +8,7 @@
  * Reason       The bounds of x and y.
  */
 
-INLINE word saturated_power(word base, word exponent) {
+OUTLINED word saturated_power(word base, word exponent) {
     if (magnitude(base) <= 1)
         return exponent == 0 ? 1 : exponent & 1 ? base : magnitude(base);
     word power = exponent >= 0;

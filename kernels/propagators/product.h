@@ -29,14 +29,14 @@ INLINE word floor_quotient(word dividend, word positive_divisor) {
 }
 
 /* Bounds `factor` from above by `product / other`, where `other` is not negative. */
-INLINE void bound_factor(Team *team, View factor, View other, View product, word detail) {
+OUTLINED void bound_factor(Team *team, View factor, View other, View product, word detail) {
     word limit = upper(team, product);
     word divisor = limit < 0 ? upper(team, other) : lower(team, other);
     if (divisor > 0 && saturated_product(upper(team, factor), divisor) > limit)
         at_most(team, factor, floor_quotient(limit, divisor), detail);
 }
 
-INLINE void propagate_product(Team *team, global const Operation *record) {
+OUTLINED void propagate_product(Team *team, global const Operation *record) {
     View factors[2] = {record->left, record->right}, result = record->result;
     word form = 0;
     for (i32 side = 0; side < 2; side++) {

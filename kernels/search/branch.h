@@ -33,11 +33,11 @@ INLINE i32 first_open(Team *team, global const Plan *plan, i32 cursor) {
                     (at >= plan->hinted || contains(team, items[at].view, items[at].hint));
         i32 first = team_fold_short(team, FOLD_MIN, open ? at : count);
         if (first < count) {
-            team->work += (start - cursor) / (4 * TEAM_SIZE);
+            team->work[LANE] += (start - cursor) / (4 * TEAM_SIZE);
             return first;
         }
     }
-    team->work += (count - cursor) / (4 * TEAM_SIZE);
+    team->work[LANE] += (count - cursor) / (4 * TEAM_SIZE);
     return count;
 }
 
@@ -65,7 +65,7 @@ INLINE i64 key_of(Team *team, Pick pick, View view) {
 }
 
 /* Ties go to the first item at or after `origin`, going round. */
-INLINE i32 pick_item(Team *team, global const Item *items, i32 first, i32 end, Pick pick, i32 origin) {
+OUTLINED i32 pick_item(Team *team, global const Item *items, i32 first, i32 end, Pick pick, i32 origin) {
     i64 best_key = (i64)(~(u64)0 >> 1);
     i32 count = end - first, best_turn = count;
     FOR_LANES(turn, count) {
@@ -78,7 +78,7 @@ INLINE i32 pick_item(Team *team, global const Item *items, i32 first, i32 end, P
             best_turn = turn;
         }
     }
-    team->work += count / (2 * TEAM_SIZE);
+    team->work[LANE] += count / (2 * TEAM_SIZE);
     bool wins = best_key == team_fold(team, FOLD_MIN, best_key);
     i32 at = origin + team_fold_short(team, FOLD_MIN, wins ? best_turn : count);
     return at < end ? at : at - count;
@@ -101,7 +101,7 @@ INLINE word nearest_value(Team *team, View view, word doubled) {
     return below + above < doubled ? above : below;
 }
 
-INLINE Atom cut_domain(Team *team, View view, Cut cut, word hint) {
+OUTLINED Atom cut_domain(Team *team, View view, Cut cut, word hint) {
     word low = lower(team, view), high = upper(team, view), middle = low + (high - low) / 2;
     if (cut == CUT_RANDOM_HALF)
         cut = one_in(team, 2) ? CUT_LOWER_HALF : CUT_UPPER_HALF;
@@ -161,7 +161,7 @@ INLINE bool choose_branch(Team *team, Style style, i32 *cursor, Branch *branch) 
 
 /* For dom_w_deg (Boussemart et al., ECAI 2004): the failed propagator's variables weigh more. */
 INLINE void weigh_failure(Team *team) {
-    word record = team_max(team, team->failed ? team->record : CAUSE_HOLES);
+    word record = team->culprit;
     if (record < 0)
         return;
     global const Propagator *propagator = IN_IMAGE(team, Propagator, HEADER(team)->propagators) + team->image[record] / KIND_LIMIT;

@@ -12,9 +12,9 @@
 INLINE Tactic draw_tactic(Team *team, Search *search) {
     global const TacticOrders *tactics = search->orders->tactics;
     i32 count = search->at.has_solution ? TACTIC_COUNT : DIVE_COUNT, total = 0, tactic = 0;
-    for (i32 at = 0; at < count; at++)
+    ROLLED for (i32 at = 0; at < count; at++)
         total += (i32)tactics[at].weight;
-    for (i32 lot = draw_below(team, total); tactic + 1 < count && lot >= tactics[tactic].weight; tactic++)
+    ROLLED for (i32 lot = draw_below(team, total); tactic + 1 < count && lot >= tactics[tactic].weight; tactic++)
         lot -= (i32)tactics[tactic].weight;
     return (Tactic)tactic;
 }

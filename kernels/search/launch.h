@@ -26,16 +26,15 @@ INLINE void set_up_memory(Team *team) {
 INLINE void resume(Team *team, Search *search) {
     global const Suspended *saved = &resume_of(team)->suspended;
     search->at = resume_of(team)->position;
-    team->head = (i32)saved->head;
-    team->mark = (i32)saved->mark;
-    team->keeps_order = saved->keeps_order;
-    for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
-        team->queue_heads[queue] = (i32)saved->queue_heads[queue];
-        if (LANE == 0)
-            team->commons->queue_tails[queue] = (i32)saved->queue_tails[queue];
+    if (LANE == 0) {
+        team->head = (i32)saved->head;
+        team->top = (i32)saved->top;
+        team->keeps_order = (i32)saved->keeps_order;
+        for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
+            team->queue_heads[queue] = (i32)saved->queue_heads[queue];
+            team->queue_tails[queue] = (i32)saved->queue_tails[queue];
+        }
     }
-    if (LANE == 0)
-        team->commons->top = (i32)saved->top;
     if (LOCAL_STORE)
         FOR_LANES(slot, team->shape->stored)
             team->store[slot] = team->memory[slot];
@@ -52,51 +51,49 @@ INLINE void suspend(Team *team, Search *search) {
     global Suspended *saved = &resume_of(team)->suspended;
     resume_of(team)->position = search->at;
     saved->head = team->head;
-    saved->mark = team->mark;
     saved->keeps_order = team->keeps_order;
-    saved->top = team->commons->top;
+    saved->top = team->top;
     for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
         saved->queue_heads[queue] = team->queue_heads[queue];
-        saved->queue_tails[queue] = team->commons->queue_tails[queue];
+        saved->queue_tails[queue] = team->queue_tails[queue];
     }
 }
 
 /* `local_store` is only used with LOCAL_STORE. */
-INLINE void run_team(Buffers buffers, i32 number, i32 teams, local Commons *commons, local word *local_store) {
+INLINE void run_team(Buffers buffers, i32 number, i32 teams, Team *team, local word *local_store) {
     global const Orders *orders = (global const Orders *)buffers.control;
     global Tally *tally = (global Tally *)(buffers.control + sizeof(Orders) / sizeof(word));
     global Report *report = (global Report *)(tally + 1) + number;
     global word *memory = buffers.memory + (size_t)number * (size_t)orders->shape.size;
     Search search = {.orders = orders, .tally = tally, .inbox = buffers.inbox, .bulletin = buffers.bulletin,
                      .outbox = buffers.outbox, .teams = teams, .report = *report};
-    Team team = {.image = buffers.image, .shape = &orders->shape, .memory = memory, .commons = commons,
-                 .variables = (global const Variable *)(buffers.image + ((global const Header *)buffers.image)->variables),
-                 .trail = (global Change *)(memory + orders->shape.trail), .trail_capacity = (i32)orders->shape.trail_capacity,
-                 .broken_line = &tally->broken_line, .seed = (u32)report->seed, .record = CAUSE_HOLES};
 #if LOCAL_STORE
-    team.store = local_store;
+    form_team(team, buffers.image, &orders->shape, memory, local_store, (u32)search.report.seed);
 #else
-    team.store = memory;
+    form_team(team, buffers.image, &orders->shape, memory, memory, (u32)search.report.seed);
     (void)local_store;
 #endif
+    if (LANE == 0)
+        team->broken_line = &tally->broken_line;
+    team_sync();
     if (search.report.status == STATUS_NEW) {
-        set_up_memory(&team);
+        set_up_memory(team);
         search.report.status = STATUS_IDLE;
     }
-    resume(&team, &search);
+    resume(team, &search);
     search.at.exploring = number >= orders->complete_teams;
-    search_until_stopped(&team, &search);
-    suspend(&team, &search);
+    search_until_stopped(team, &search);
+    suspend(team, &search);
 
     if (search.report.status != STATUS_IDLE && !search.at.exploring) {
         i32 words = (i32)(sizeof(Step) / sizeof(word));
-        search.report.first_step = take_from_tally(&team, &tally->steps, search.report.length);
-        copy_words(buffers.paths + (size_t)search.report.first_step * (size_t)words, IN_MEMORY(&team, word, path), (i32)search.report.length * words);
+        search.report.first_step = take_from_tally(team, &tally->steps, search.report.length);
+        copy_words(buffers.paths + (size_t)search.report.first_step * (size_t)words, IN_MEMORY(team, word, path), (i32)search.report.length * words);
     }
-    search.report.seed = (word)team.seed;
-    search.report.effort.work = team.work;
-    search.report.effort.prunings = team.prunings;
-    search.report.effort.propagations = team_count(&team, team.propagations);
+    search.report.seed = (word)team->seed[LANE];
+    search.report.effort.work = team->work[LANE];
+    search.report.effort.prunings = team->prunings;
+    search.report.effort.propagations = team_count(team, team->propagations[LANE]);
     if (LANE == 0)
         *report = search.report;
 }

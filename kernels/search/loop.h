@@ -5,17 +5,17 @@
 #define WORK_BETWEEN_CHECKS 256
 
 INLINE bool should_stop(Team *team, Search *search) {
-    if (team->work >= search->orders->budget) {
+    if (team->work[LANE] >= search->orders->budget) {
         stop_launch(search);
         return true;
     }
-    return team->work >= search->orders->least_work && team_any(team, LANE == 0 && search->tally->stop);
+    return team->work[LANE] >= search->orders->least_work && team_any(team, LANE == 0 && search->tally->stop);
 }
 
 INLINE void charge_tactic(Team *team, Search *search, i32 *charged) {
     if (search->at.exploring)
-        count_for_tactic(&search->tally->tactics[search->at.tactic].work, (team->work - *charged + WORK_UNIT / 2) / WORK_UNIT);
-    *charged = team->work;
+        count_for_tactic(&search->tally->tactics[search->at.tactic].work, (team->work[LANE] - *charged + WORK_UNIT / 2) / WORK_UNIT);
+    *charged = team->work[LANE];
 }
 
 /* At a fixpoint: takes the next step down, or says how to go on from a solution. */
@@ -35,8 +35,7 @@ INLINE Then advance(Team *team, Search *search) {
             return handle_solution(team, search);
         push_branch(team, search, branch);
     }
-    descend(team, search);
-    return THEN_PROPAGATE;
+    return THEN_DESCEND;
 }
 
 INLINE void note_failure(Team *team, Search *search) {
@@ -52,10 +51,10 @@ INLINE void search_until_stopped(Team *team, Search *search) {
     i32 next_check = WORK_BETWEEN_CHECKS, charged = 0;
     /* A change that `propagate` has not looked at may have failed, and that is not saved. */
     for (bool may_stop = false;;) {
-        if (may_stop && team->work >= next_check) {
+        if (may_stop && team->work[LANE] >= next_check) {
             if (should_stop(team, search))
                 break;
-            next_check = team->work + WORK_BETWEEN_CHECKS;
+            next_check = team->work[LANE] + WORK_BETWEEN_CHECKS;
         }
         if (report->status == STATUS_IDLE) {
             if (at->exploring)
@@ -68,8 +67,8 @@ INLINE void search_until_stopped(Team *team, Search *search) {
             restart_under_facts(team, search);
         if (search->orders->goal == GOAL_OPTIMISE && LANE == 0)
             at_least(team, HEADER(team)->objective, at->exploring ? at->target : search->tally->target, 0);
-        team->work += 4;
-        Outcome outcome = propagate(team, next_check, 0);
+        team->work[LANE] += 4;
+        Outcome outcome = propagate(team, (i32)at->mark, next_check, 0);
         may_stop = outcome == OUTCOME_PAUSED;
         if (outcome == OUTCOME_PAUSED)
             continue;
@@ -89,13 +88,12 @@ INLINE void search_until_stopped(Team *team, Search *search) {
         }
         if (then == THEN_PROPAGATE)
             continue;
-        may_stop = true;
         bool cut_off = at->exploring && at->failures_left <= 0;
-        if (then != THEN_FINISH && !cut_off && backtrack(team, search, then == THEN_SKIP_HIDDEN ? STEP_HIDDEN : 0)) {
+        if (then == THEN_DESCEND || (then != THEN_FINISH && !cut_off && backtrack(team, search, then == THEN_SKIP_HIDDEN ? STEP_HIDDEN : 0))) {
             descend(team, search);
-            may_stop = false;
             continue;
         }
+        may_stop = true;
         if (at->exploring)
             end_episode(search, !cut_off);
         charge_tactic(team, search, &charged);

@@ -32,7 +32,7 @@ INLINE word random_neighbour(Team *team, word variable, u32 bits) {
 
 /* Marks the choices that random walks through the constraint graph come to. A mark is the seed
  * for a choice not yet reached, and its complement afterwards. */
-INLINE void walk_graph(Team *team, Neighbourhood around) {
+OUTLINED void walk_graph(Team *team, Neighbourhood around) {
     global const Header *header = HEADER(team);
     global const Choice *choices = IN_IMAGE(team, Choice, header->choices);
     global word *marks = IN_MEMORY(team, word, marks);
@@ -45,7 +45,7 @@ INLINE void walk_graph(Team *team, Neighbourhood around) {
         start = header->objective.bound >> 1;
     i32 wanted = 1 + (i32)((i64)header->choice_count * around.size / WHOLE), found = 0;
     word here = start, home = start;
-    for (i32 step = 0; found < wanted && step < WALK_STEPS_PER_CHOICE * (wanted / TEAM_SIZE + WALK_LENGTH); step++) {
+    ROLLED for (i32 step = 0; found < wanted && step < WALK_STEPS_PER_CHOICE * (wanted / TEAM_SIZE + WALK_LENGTH); step++) {
         bool reached = LANE < wanted - found && marks[here] == unreached;
         if (reached) {
             marks[here] = ~unreached;
@@ -54,7 +54,7 @@ INLINE void walk_graph(Team *team, Neighbourhood around) {
         }
         found += team_count(team, reached);
         here = random_neighbour(team, step % WALK_LENGTH ? here : home, scatter(around.seed, (u32)(step * TEAM_SIZE + LANE)));
-        team->work += 2;
+        team->work[LANE] += 2;
     }
     team_sync();
 }
@@ -75,7 +75,7 @@ INLINE void link_tasks(Team *team, global const KeepOrder *record, Neighbourhood
     FOR_LANES(at, record->count) {
         Link link = {-1, -1};
         Range own = times[at];
-        for (i32 other = 0; other < record->count && own.low < own.high; other++) {
+        ROLLED for (i32 other = 0; other < record->count && own.low < own.high; other++) {
             Range time = times[other];
             if (time.low < time.high && time.high <= own.low && (link.earlier < 0 || time.high > times[link.earlier].high))
                 link.earlier = other;
@@ -84,17 +84,17 @@ INLINE void link_tasks(Team *team, global const KeepOrder *record, Neighbourhood
         }
         IN_MEMORY(team, Link, links)[record->first_link + at] = link;
     }
-    team->work += (i32)(record->count * record->count / (4 * TEAM_SIZE));
+    team->work[LANE] += (i32)(record->count * record->count / (4 * TEAM_SIZE));
     if (LANE == 0)
         enqueue(team, QUEUE_TEAM, record->head / KIND_LIMIT);
 }
 
 /* The partial-order schedules of Godard, Laborie and Nuijten (ICAPS 2005). */
-INLINE void keep_orders(Team *team, Neighbourhood around) {
+OUTLINED void keep_orders(Team *team, Neighbourhood around) {
     global const Header *header = HEADER(team);
     global const word *solution = IN_MEMORY(team, word, solution);
     Range horizon = {BEYOND, -BEYOND};
-    for (i32 order = 0; order < header->order_count; order++) {
+    ROLLED for (i32 order = 0; order < header->order_count; order++) {
         global const KeepOrder *record = IN_IMAGE(team, KeepOrder, team->image[header->orders + order]);
         FOR_LANES(at, record->count) {
             View start = AFTER(Span, record)[at].start;
@@ -104,9 +104,10 @@ INLINE void keep_orders(Team *team, Neighbourhood around) {
     }
     horizon.low = team_min(team, horizon.low);
     horizon.high = team_max(team, horizon.high);
-    for (i32 order = 0; order < header->order_count; order++)
+    ROLLED for (i32 order = 0; order < header->order_count; order++)
         link_tasks(team, IN_IMAGE(team, KeepOrder, team->image[header->orders + order]), around, horizon);
-    team->keeps_order = true;
+    if (LANE == 0)
+        team->keeps_order = true;
 }
 
 INLINE bool is_freed(Team *team, Neighbourhood around, i32 position, Choice choice, word value) {
@@ -130,7 +131,7 @@ INLINE void keep_value(Team *team, word variable) {
         assign(team, plain(2 * variable), value, 0);
 }
 
-INLINE void fix_neighbourhood(Team *team, Tactic tactic, i32 size) {
+OUTLINED void fix_neighbourhood(Team *team, Tactic tactic, i32 size) {
     global const Header *header = HEADER(team);
     Neighbourhood around = {tactic, draw(team), size, 0};
     around.origin = draw_below(team, WHOLE);
@@ -150,5 +151,5 @@ INLINE void fix_neighbourhood(Team *team, Tactic tactic, i32 size) {
         if (!is_freed(team, around, at, choice, IN_MEMORY(team, word, solution)[choice.variable]))
             keep_value(team, choice.variable);
     }
-    team->work += (i32)header->choice_count / TEAM_SIZE;
+    team->work[LANE] += (i32)header->choice_count / TEAM_SIZE;
 }

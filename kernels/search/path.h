@@ -13,8 +13,9 @@ INLINE Atom atom_of(Step step) { return (Atom){step.code / STEP_FLAGS, step.valu
 INLINE void return_to_root(Team *team, Search *search) {
     clear_queues(team);
     undo_to(team, 0);
-    team->mark = 0;
-    team->keeps_order = false;
+    search->at.mark = 0;
+    if (LANE == 0)
+        team->keeps_order = false;
     search->at.depth = search->at.cursor = 0;
 }
 
@@ -27,13 +28,13 @@ INLINE void descend(Team *team, Search *search) {
     team_sync();
     if (path[depth].code & STEP_OPEN) {
         if (LANE == 0)
-            IN_MEMORY(team, Level, levels)[depth] = (Level){team->head, team->mark, search->at.cursor};
-        team->mark = team->head;
+            IN_MEMORY(team, Level, levels)[depth] = (Level){team->head, search->at.mark, search->at.cursor};
+        search->at.mark = team->head;
     }
     /* Each of these needs at most two entries. A replay must not lose one to a full trail. */
     if (end - depth > (team->trail_capacity - team->head) / 2)
         end = depth + 1;
-    for (i32 at = depth + LANE; at < end; at += TEAM_SIZE)
+    ROLLED for (i32 at = depth + LANE; at < end; at += TEAM_SIZE)
         impose(team, atom_of(path[at]), 0);
     search->at.depth = end;
 }
@@ -76,7 +77,7 @@ INLINE bool backtrack(Team *team, Search *search, word skipped) {
         depth--;
         search->report.floor = smaller(search->report.floor, depth);
     }
-    team->mark = (i32)level.outer_mark;
+    search->at.mark = level.outer_mark;
     undo_to(team, (i32)level.mark);
     if (LANE == 0)
         path[depth] = step;

@@ -1,7 +1,8 @@
 /* What a team does at a solution. */
 
 typedef enum {
-    THEN_PROPAGATE, /* It was no solution: the team has gone one step down. */
+    THEN_PROPAGATE, /* These two follow a fixpoint that is no solution. */
+    THEN_DESCEND,
     THEN_BACKTRACK,
     THEN_SKIP_HIDDEN, /* Other completions of the same output are of no interest. */
     THEN_FINISH,

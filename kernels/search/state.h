@@ -2,7 +2,6 @@
 
 typedef struct {
     word head;
-    word mark;
     word queue_heads[QUEUE_COUNT];
     word top;
     word queue_tails[QUEUE_COUNT];
@@ -12,6 +11,7 @@ typedef struct {
 typedef struct {
     word depth;  /* The steps of the path that are imposed; the rest are still to be replayed. */
     word cursor; /* The items of the plan before it are fixed. */
+    word mark;   /* The trail's length when the current level began. */
     word facts_version;
     word exploring;
     word has_solution;
@@ -57,15 +57,15 @@ INLINE void stop_launch(Search *search) {
         launch_max(counter(&search->tally->stop), 1);
 }
 
-INLINE void copy_words(global word *target, global const word *source, i32 count) {
+OUTLINED void copy_words(global word *target, global const word *source, i32 count) {
     FOR_LANES(at, count)
         target[at] = source[at];
     team_sync();
 }
 
-INLINE void write_solution(Team *team, global word *values) {
+OUTLINED void write_solution(Team *team, global word *values) {
     FOR_LANES(variable, HEADER(team)->variable_count)
         values[variable] = team->store[2 * variable];
-    team->work += (i32)HEADER(team)->variable_count / (8 * TEAM_SIZE);
+    team->work[LANE] += (i32)HEADER(team)->variable_count / (8 * TEAM_SIZE);
     team_sync();
 }

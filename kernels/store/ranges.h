@@ -1,7 +1,7 @@
 /* Domains against constant sets. */
 
 /* The position of the first range that reaches `value`; the count if none does. */
-INLINE i32 range_reaching(global const RangeList *list, word value) {
+OUTLINED i32 range_reaching(global const RangeList *list, word value) {
     i32 first = 0, end = (i32)list->count;
     while (first < end) {
         i32 middle = (first + end) / 2;
@@ -19,17 +19,17 @@ INLINE bool lists(global const RangeList *list, word value) {
 }
 
 /* Whether the view can take a listed value. */
-INLINE bool meets(Team *team, View view, global const RangeList *list) {
+OUTLINED bool meets(Team *team, View view, global const RangeList *list) {
     global const Range *ranges = AFTER(Range, list);
     word low = lower(team, view), high = upper(team, view);
-    for (i32 at = range_reaching(list, low); at < list->count && ranges[at].low <= high; at++)
+    ROLLED for (i32 at = range_reaching(list, low); at < list->count && ranges[at].low <= high; at++)
         if (ranges[at].low <= low || next_value(team, view, ranges[at].low) <= smaller(ranges[at].high, high))
             return true;
     return false;
 }
 
 /* Removes the values that are not listed; without a bitmap, only those at the ends. */
-INLINE void restrict_to(Team *team, View view, global const RangeList *list, word detail) {
+OUTLINED void restrict_to(Team *team, View view, global const RangeList *list, word detail) {
     global const Range *ranges = AFTER(Range, list);
     word high = upper(team, view);
     i32 first = range_reaching(list, lower(team, view)), last = range_reaching(list, high);
@@ -43,7 +43,7 @@ INLINE void restrict_to(Team *team, View view, global const RangeList *list, wor
     if (!has_bitmap(team, view))
         return;
     Bitmap bitmap = bitmap_of(team, view);
-    for (i32 at = first; at < last; at++) {
+    ROLLED for (i32 at = first; at < last; at++) {
         i32 one = (i32)(to_variable(view, ranges[at].high + 1) - bitmap.base);
         i32 other = (i32)(to_variable(view, ranges[at + 1].low - 1) - bitmap.base);
         Bitmap gap = {bitmap.slot, bitmap.base, one < other ? one : other, one < other ? other : one};

@@ -68,7 +68,7 @@ INLINE Bitmap bitmap_of(Team *team, View view) {
 }
 
 #define FOR_PARTS(part, bitmap)                                                                    \
-    for (i32 part = bitmap.first / BITS_PER_PART; part <= bitmap.last / BITS_PER_PART; part++)
+    ROLLED for (i32 part = bitmap.first / BITS_PER_PART; part <= bitmap.last / BITS_PER_PART; part++)
 
 INLINE u32 present_in(Team *team, Bitmap bitmap, i32 part) {
     i32 start = part * BITS_PER_PART;
@@ -76,7 +76,7 @@ INLINE u32 present_in(Team *team, Bitmap bitmap, i32 part) {
 }
 
 /* Bit k says whether the view can be `start + k`. */
-INLINE u32 window(Team *team, View view, word start) {
+OUTLINED u32 window(Team *team, View view, word start) {
     word from = view.bound & 1 ? view.offset - start - (BITS_PER_PART - 1) : start - view.offset;
     u32 bits = bits_between(team->store[view.bound & ~1] - from, -team->store[view.bound | 1] - from);
     global const Variable *variable = variable_of(team, view);
@@ -94,7 +94,7 @@ INLINE u32 window(Team *team, View view, word start) {
 }
 
 /* The view's least value from `value` on; above its upper bound if there is none. */
-INLINE word next_value(Team *team, View view, word value) {
+OUTLINED word next_value(Team *team, View view, word value) {
     value = larger(value, lower(team, view));
     for (word last = upper(team, view); value <= last; value += BITS_PER_PART) {
         u32 bits = window(team, view, value);
@@ -104,7 +104,7 @@ INLINE word next_value(Team *team, View view, word value) {
     return value;
 }
 
-INLINE bool are_disjoint(Team *team, View left, View right) {
+OUTLINED bool are_disjoint(Team *team, View left, View right) {
     word first = larger(lower(team, left), lower(team, right));
     word last = smaller(upper(team, left), upper(team, right));
     for (; first <= last; first += BITS_PER_PART)

@@ -14,21 +14,25 @@ INLINE void revert(Team *team, Change change) {
 
 INLINE i32 trail_length(Team *team) {
     team_sync();
-    i32 top = team->commons->top;
+    i32 top = team->top;
     team_sync();
     return top < team->trail_capacity ? top : team->trail_capacity;
 }
 
-INLINE void cut_trail(Team *team, i32 length) {
-    if (LANE == 0)
-        team->commons->top = length;
+/* The entries from `head` on are still to wake their watchers. */
+INLINE void cut_trail(Team *team, i32 head, i32 length) {
+    if (LANE == 0) {
+        team->head = head;
+        team->top = length;
+        team->failed = false;
+    }
     team_sync();
 }
 
-INLINE void undo_to(Team *team, i32 mark) {
+OUTLINED void undo_to(Team *team, i32 mark) {
     i32 top = trail_length(team);
     invariant(team, mark <= top);
-    for (i32 entry = top - 1 - LANE; entry >= mark; entry -= TEAM_SIZE) {
+    ROLLED for (i32 entry = top - 1 - LANE; entry >= mark; entry -= TEAM_SIZE) {
 #if TEAM_SIZE == 1
         team->store[team->trail[entry].slot] = team->trail[entry].before;
 #else
@@ -38,27 +42,25 @@ INLINE void undo_to(Team *team, i32 mark) {
         team->latest[team->trail[entry].slot] = team->reasons[entry].previous;
 #endif
     }
-    team->work += (top - mark) / (4 * TEAM_SIZE);
-    team->head = mark;
-    team->failed = false;
-    cut_trail(team, mark);
+    team->work[LANE] += (top - mark) / (4 * TEAM_SIZE);
+    cut_trail(team, mark, mark);
 }
 
-/* Leaves one entry for each slot that the current level changed, and has them all wake their
+/* Leaves one entry for each slot that the level from `mark` on changed, and has them all wake their
  * watchers again, which makes up for the changes that a full trail turned away.
  * Returns whether that made enough room to go on. */
-INLINE bool compact_level(Team *team) {
+OUTLINED bool compact_level(Team *team, i32 mark) {
     i32 top = trail_length(team);
     global Change *trail = team->trail;
     /* A superseded entry is marked by making it change nothing. */
-    for (i32 entry = team->mark + LANE; entry < top; entry += TEAM_SIZE)
+    ROLLED for (i32 entry = mark + LANE; entry < top; entry += TEAM_SIZE)
         if (trail[entry].after != team->store[trail[entry].slot])
             trail[entry].after = trail[entry].before;
     team_sync();
-    for (i32 entry = team->mark + LANE; entry < top; entry += TEAM_SIZE)
+    ROLLED for (i32 entry = mark + LANE; entry < top; entry += TEAM_SIZE)
         revert(team, trail[entry]);
-    i32 length = team->mark;
-    for (i32 start = team->mark; start < top; start += TEAM_SIZE) {
+    i32 length = mark;
+    ROLLED for (i32 start = mark; start < top; start += TEAM_SIZE) {
         team_sync();
         Change change = {0, 0, 0};
         if (start + LANE < top)
@@ -72,8 +74,7 @@ INLINE bool compact_level(Team *team) {
             trail[place] = change;
         }
     }
-    team->work += (top - team->mark) / TEAM_SIZE;
-    team->head = team->mark;
-    cut_trail(team, length);
+    team->work[LANE] += (top - mark) / TEAM_SIZE;
+    cut_trail(team, mark, length);
     return length < team->trail_capacity - team->trail_capacity / 4;
 }

@@ -4,7 +4,7 @@
 INLINE void log_change(Team *team, i32 entry, Change change, word detail, bool shaved) {
     team->trail[entry] = change;
 #if LEARNING
-    team->reasons[entry] = (Reason){team->latest[change.slot], team->record, detail, shaved};
+    team->reasons[entry] = (Reason){team->latest[change.slot], team->record[LANE], detail, shaved};
     team->latest[change.slot] = entry;
 #else
     (void)detail, (void)shaved;
@@ -14,36 +14,42 @@ INLINE void log_change(Team *team, i32 entry, Change change, word detail, bool s
 INLINE void refuse(Team *team, Change change, word detail, bool shaved) {
 #if LEARNING
     team->registers->refused = change;
-    team->registers->refused_reason = (Reason){NO_ENTRY, team->record, detail, shaved};
+    team->registers->refused_reason = (Reason){NO_ENTRY, team->record[LANE], detail, shaved};
 #else
     (void)change, (void)detail, (void)shaved;
 #endif
+    team->culprit = team->record[LANE];
     team->failed = true;
 }
 
 /* When the trail is full the change is not made. The round's end sees that, and redoes the level. */
-INLINE void move_bound(Team *team, word bound, word value, word detail, bool shaved) {
-    word before = team->store[bound];
-    if (value <= before || (LEARNING && team->failed))
+OUTLINED void raise_bound(Team *team, word bound, word before, word value, word detail, bool shaved) {
+    if (LEARNING && team->failed)
         return;
     if (value > -team->store[bound ^ 1]) {
         refuse(team, (Change){bound, before, value}, detail, shaved);
         return;
     }
-    i32 entry = take_next(&team->commons->top);
+    i32 entry = take_next(&team->top);
     if (entry < team->trail_capacity) {
         stored_max(before, team->store + bound, value);
         log_change(team, entry, (Change){bound, before, value}, detail, shaved);
     }
 }
 
+INLINE void move_bound(Team *team, word bound, word value, word detail, bool shaved) {
+    word before = team->store[bound];
+    if (value > before)
+        raise_bound(team, bound, before, value, detail, shaved);
+}
+
 /* Clears bits of one bitmap slot. */
-INLINE void clear_bits(Team *team, word slot, u32 bits, word detail) {
+OUTLINED void clear_bits(Team *team, word slot, u32 bits, word detail) {
     invariant(team, slot >= 2 * HEADER(team)->variable_count && slot < HEADER(team)->slot_count);
     word before = team->store[slot];
     if (!((u32)before & bits) || (LEARNING && team->failed))
         return;
-    i32 entry = take_next(&team->commons->top);
+    i32 entry = take_next(&team->top);
     if (entry < team->trail_capacity) {
         word kept = ~(word)bits;
         stored_and(before, team->store + slot, kept);
@@ -73,7 +79,7 @@ INLINE void make_false(Team *team, word literal, word detail) { make_true(team, 
 INLINE void fail(Team *team, word detail) { refuse(team, (Change){LITERAL_FALSE, 0, 1}, detail, false); }
 
 /* Without a bitmap, a value strictly between the bounds stays. */
-INLINE void remove_value(Team *team, View view, word value, word detail) {
+OUTLINED void remove_value(Team *team, View view, word value, word detail) {
     word low = lower(team, view), high = upper(team, view);
     if (value < low || value > high)
         return;

@@ -87,6 +87,16 @@ typedef i32 word;
 #define BEYOND ((word)1000000001)
 #endif
 
+/* A GPU's compiler inlines all that it may, and its time grows faster than the code. So whatever
+ * is large and used in several places, or rarely, stays a function, and most loops stay rolled. */
+#if TEAM_SIZE > 1
+#define ROLLED _Pragma("unroll 1")
+#define OUTLINED static __attribute__((noinline))
+#else
+#define ROLLED
+#define OUTLINED INLINE
+#endif
+
 #if LOCAL_STORE
 #define STORED local
 #else

@@ -1,15 +1,7 @@
 /* How the lanes of a team agree. Every lane must reach each of these together.
  *
- * In a team of one they all vanish. On NVIDIA a warp of 32 combines in registers; elsewhere a
- * "warp" is one lane. Warps combine through local memory.
+ * In a team of one they all vanish. Warps combine through local memory.
  */
-
-#if PTX && TEAM_SIZE >= 32
-#define WARP_SIZE 32
-#else
-#define WARP_SIZE 1
-#endif
-#define WARPS (TEAM_SIZE / WARP_SIZE)
 
 /* Atomics within a team. Each gives the old value in `before`. */
 #if TEAM_SIZE == 1
@@ -84,11 +76,11 @@ INLINE i32 warp_running_sum(i32 value) {
 /* Combines the values of the last lanes of the first `count` warps. */
 INLINE i64 across_warps(Team *team, Fold fold, i64 value, i32 count) {
     if (LANE % WARP_SIZE == WARP_SIZE - 1)
-        team->commons->exchange[LANE / WARP_SIZE] = value;
+        team->exchange[LANE / WARP_SIZE] = value;
     team_sync();
-    i64 result = count > 0 ? team->commons->exchange[0] : 0;
+    i64 result = count > 0 ? team->exchange[0] : 0;
     for (i32 warp = 1; warp < count; warp++)
-        result = combine(fold, result, team->commons->exchange[warp]);
+        result = combine(fold, result, team->exchange[warp]);
     team_sync();
     return result;
 }
@@ -102,7 +94,7 @@ INLINE i32 team_fold_short(Team *team, Fold fold, i32 value) {
     value = warp_fold_short(fold, value);
 #if WARP_SIZE == 1 && TEAM_SIZE > 1
     /* Too many "warps" for every lane to read them all. */
-    local i32 *result = &team->commons->folded;
+    local i32 *result = &team->folded;
     if (LANE == 0)
         *result = value;
     team_sync();
@@ -141,7 +133,7 @@ INLINE i32 team_running_sum(Team *team, i32 value) {
 typedef enum { ALONE, TOGETHER } Crew;
 
 #define FOR_CREW(crew, index, first, end)                                                          \
-    for (i32 index = (i32)(first) + (crew == TOGETHER ? LANE : 0); index < (end);                  \
+    ROLLED for (i32 index = (i32)(first) + (crew == TOGETHER ? LANE : 0); index < (end);                  \
          index += crew == TOGETHER ? TEAM_SIZE : 1)
 
 INLINE bool crew_leads(Crew crew) { return crew == ALONE || LANE == 0; }

@@ -9,8 +9,8 @@ INLINE u32 scatter(u32 seed, u32 item) {
 }
 
 INLINE u32 draw(Team *team) {
-    team->seed += 0x9e3779b9u;
-    return scatter(team->seed, 0);
+    team->seed[LANE] += 0x9e3779b9u;
+    return scatter(team->seed[LANE], 0);
 }
 
 /* Scales random bits into 0..limit - 1. */

@@ -7,7 +7,7 @@ typedef struct {
 
 /* Writes `items` to `sorted` by ascending key. A team ranks every item at once, in O(n^2) work;
  * a single lane uses Shell's method. */
-INLINE void team_sort(global const Keyed *items, global Keyed *sorted, i32 count) {
+OUTLINED void team_sort(global const Keyed *items, global Keyed *sorted, i32 count) {
     team_sync();
 #if TEAM_SIZE == 1
     for (i32 index = 0; index < count; index++)

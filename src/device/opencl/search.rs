@@ -23,9 +23,9 @@ const LANES_PER_UNIT: usize = 1024;
 const NVIDIA_REGISTERS: usize = 65536 / LANES_PER_UNIT;
 /// Since compute capability 8, a unit has this many times the local memory that one team may use.
 const NVIDIA_LOCAL_FACTOR: usize = 4;
-/// Local memory that a team needs beside its store: its commons by the lane, and the driver's share.
-const LOCAL_BYTES_PER_LANE: usize = 24;
-const LOCAL_BYTES_RESERVED: usize = 1100;
+/// Local memory that a team needs beside its store: its own state, and the driver's share.
+const LOCAL_BYTES_PER_LANE: usize = 40;
+const LOCAL_BYTES_RESERVED: usize = 1200;
 /// Beyond this, allocating takes longer than more teams would save.
 const MEMORY_BYTES: usize = 16 << 30;
 
