@@ -2,40 +2,87 @@
 
 use std::fs::File;
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
-/// Returns the real standard output, and sends whatever else is written there, as by an OpenCL
-/// driver, to standard error.
-#[cfg(unix)]
-pub fn take_stdout() -> io::Result<File> {
-    use std::os::fd::AsFd;
-    let real = io::stdout().as_fd().try_clone_to_owned()?;
-    rustix::stdio::dup2_stdout(io::stderr())?;
-    Ok(real.into())
+pub use system::take_stdout;
+
+/// Notices a signal to stop, the parent's death, and standard output losing its reader.
+pub struct Interruption {
+    signalled: Arc<AtomicBool>,
+    is_abandoned: Box<dyn Fn() -> bool + Send + Sync>,
+    noticed: OnceLock<Instant>,
 }
 
-#[cfg(windows)]
-pub fn take_stdout() -> io::Result<File> {
-    use std::os::windows::io::AsHandle;
-    Ok(io::stdout().as_handle().try_clone_to_owned()?.into())
-}
+impl Interruption {
+    pub fn watch(stdout: &File) -> io::Result<Self> {
+        let signalled = Arc::<AtomicBool>::default();
+        for signal in system::STOP_SIGNALS {
+            signal_hook::flag::register(signal, signalled.clone())?;
+        }
+        let is_abandoned = Box::new(system::watch_for_abandonment(stdout.try_clone()?));
+        Ok(Self { signalled, is_abandoned, noticed: OnceLock::new() })
+    }
 
-/// Returns a test of whether the parent has died or nobody reads `output` any more.
-#[cfg(unix)]
-pub fn watch_for_abandonment(output: File) -> impl Fn() -> bool {
-    use std::os::unix::process::parent_id;
-
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    let parent = parent_id();
-    move || {
-        let mut watched = [PollFd::new(&output, PollFlags::empty())];
-        let closed = poll(&mut watched, Some(&Timespec::default())).is_ok()
-            && watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP);
-        closed || parent_id() != parent
+    /// The time since it was first noticed; `None` if there has been none.
+    pub fn age(&self) -> Option<Duration> {
+        if self.signalled.load(Ordering::Relaxed) || (self.is_abandoned)() {
+            self.noticed.get_or_init(Instant::now);
+        }
+        self.noticed.get().map(Instant::elapsed)
     }
 }
 
-/// MiniZinc runs its solver in a job that ends with it, and a closed pipe shows at the next write.
+#[cfg(unix)]
+mod system {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::AsFd;
+    use std::os::unix::process::parent_id;
+
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    pub const STOP_SIGNALS: [i32; 3] = [SIGHUP, SIGINT, SIGTERM];
+
+    /// Returns the real standard output, and sends whatever else is written there, as by an OpenCL
+    /// driver, to standard error.
+    pub fn take_stdout() -> io::Result<File> {
+        let real = io::stdout().as_fd().try_clone_to_owned()?;
+        rustix::stdio::dup2_stdout(io::stderr())?;
+        Ok(real.into())
+    }
+
+    /// Returns a test of whether the parent has died or nobody reads `output` any more.
+    pub fn watch_for_abandonment(output: File) -> impl Fn() -> bool {
+        let parent = parent_id();
+        move || {
+            let mut watched = [PollFd::new(&output, PollFlags::empty())];
+            let closed = poll(&mut watched, Some(&Timespec::default())).is_ok()
+                && watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP);
+            closed || parent_id() != parent
+        }
+    }
+}
+
 #[cfg(windows)]
-pub fn watch_for_abandonment(_output: File) -> impl Fn() -> bool {
-    || false
+mod system {
+    use std::fs::File;
+    use std::io;
+    use std::os::windows::io::AsHandle;
+
+    use signal_hook::consts::{SIGBREAK, SIGINT, SIGTERM};
+
+    pub const STOP_SIGNALS: [i32; 3] = [SIGBREAK, SIGINT, SIGTERM];
+
+    pub fn take_stdout() -> io::Result<File> {
+        Ok(io::stdout().as_handle().try_clone_to_owned()?.into())
+    }
+
+    /// MiniZinc runs its solver in a job that ends with it, and a closed pipe shows at the next
+    /// write.
+    pub fn watch_for_abandonment(_output: File) -> impl Fn() -> bool {
+        || false
+    }
 }

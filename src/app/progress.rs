@@ -1,34 +1,36 @@
-//! The progress line of a long run. It is drawn only if standard error is a terminal.
+//! The progress line of a long run.
 
-use std::time::{Duration, Instant};
+use std::fs::File;
+use std::io::{self, IsTerminal};
+use std::time::Duration;
 
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::coordinator::Search;
 use crate::layout::Goal;
 
 const FIRST_DRAW: Duration = Duration::from_secs(1);
-const REDRAW: Duration = Duration::from_millis(250);
+const DRAWS_A_SECOND: u8 = 4;
 
-pub struct Progress {
-    pub line: ProgressBar,
-    next_draw: Instant,
-}
+pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
-        let line = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        Self { line, next_draw: Instant::now() + FIRST_DRAW }
+    /// `None` unless all goes to a terminal: what comes through a pipe would run into the line.
+    pub fn beside(stdout: &File) -> Option<Self> {
+        (stdout.is_terminal() && io::stderr().is_terminal()).then(|| {
+            let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
+            let target = ProgressDrawTarget::stderr_with_hz(DRAWS_A_SECOND);
+            Self(ProgressBar::with_draw_target(None, target).with_style(style))
+        })
     }
 
     /// `sign` turns the model's objective into the user's.
-    pub fn update(&mut self, search: &Search, sign: i64) {
-        if self.line.is_hidden() || Instant::now() < self.next_draw {
+    pub fn update(&self, search: &Search, sign: i64) {
+        let elapsed = search.board.started.elapsed();
+        if elapsed < FIRST_DRAW {
             return;
         }
-        self.next_draw = Instant::now() + REDRAW;
-        let seconds = search.board.started.elapsed().as_secs_f64();
+        let seconds = elapsed.as_secs_f64();
         let state = search.board.lock();
         let found = match (search.task.goal, state.findings.best_objective()) {
             (Goal::Optimise, Some(best)) => format!("best {}, ", sign * best),
@@ -38,7 +40,15 @@ impl Progress {
         let rate = HumanCount((state.statistics.total().nodes() as f64 / seconds) as u64);
         let done = 100.0 * (1.0 - state.ledger.share_left());
         drop(state);
-        self.line
+        self.0
             .set_message(format!("{seconds:.0} s, {found}{rate} nodes/s, {done:.1}% of the tree"));
+    }
+
+    pub fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.0.suspend(write)
+    }
+
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
     }
 }

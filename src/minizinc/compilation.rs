@@ -1,7 +1,7 @@
 //! Compiling a `.mzn` model to FlatZinc, in a child process and a temporary folder.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::path::{self, Path, PathBuf};
 use std::process::Stdio;
 
@@ -16,11 +16,12 @@ use super::{Formatter, Sources};
 
 const FLATZINC_FILE: &str = "model.fzn";
 const OUTPUT_MODEL_FILE: &str = "model.ozn";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// Dropping it stops the compiler and removes its files, so it must outlive its [`Formatter`].
+/// Dropping it stops MiniZinc and removes its files, so it must outlive its [`Formatter`].
 pub struct Compilation {
-    // Fields drop in this order: the compiler has stopped writing when the folder goes.
-    compiler: Process,
+    /// The compiler, and later the formatter. It is dropped first, and so never misses the folder.
+    process: Process,
     folder: TempDir,
     tools: Tools,
 }
@@ -43,13 +44,13 @@ impl Compilation {
         for (index, file) in sources.files.iter().enumerate() {
             command.args(file_arguments(file, &folder.path().join(index.to_string()))?);
         }
-        let compiler = Process::start(command.stdin(Stdio::null()).stdout(io::stderr()))?;
-        Ok(Self { compiler, folder, tools })
+        let process = Process::start(command.stdin(Stdio::null()).stdout(io::stderr()))?;
+        Ok(Self { process, folder, tools })
     }
 
     /// Whether the FlatZinc is ready. It never blocks, so the caller can give up at any moment.
     pub fn is_finished(&mut self) -> Result<bool> {
-        let Some(status) = self.compiler.0.try_wait()? else { return Ok(false) };
+        let Some(status) = self.process.0.try_wait()? else { return Ok(false) };
         ensure!(status.success(), "MiniZinc could not compile the model ({status})");
         Ok(true)
     }
@@ -58,25 +59,29 @@ impl Compilation {
         self.folder.path().join(FLATZINC_FILE)
     }
 
-    /// A formatter that prints to `output`. It takes a moment to load, so start it before searching.
-    pub fn formatter(&self, output: impl Write + Send + 'static) -> Result<Formatter> {
-        let output_model = self.folder.path().join(OUTPUT_MODEL_FILE);
-        Formatter::start(self.tools.formatter().arg(output_model), output)
+    /// For a finished compilation. It takes a moment to load, so start it before searching.
+    pub fn formatter(&mut self) -> Result<Formatter> {
+        let mut command = self.tools.formatter();
+        command.arg(self.folder.path().join(OUTPUT_MODEL_FILE));
+        self.process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
+        Ok(Formatter::of(&mut self.process.0))
     }
 }
 
-/// The compiler knows only lower-case extensions. It reads any other file from a copy in
-/// `spare_folder`, and is told where the original's includes are.
+/// The compiler refuses upper-case extensions and byte-order marks. It reads such a file from a
+/// copy in `spare_folder`, and is told where the original's includes are.
 fn file_arguments(file: &Path, spare_folder: &Path) -> Result<Vec<OsString>> {
     // An absolute path cannot be taken for a flag.
     let file = path::absolute(file)?;
     ensure!(!fs::metadata(&file)?.is_dir(), "{} is a folder, not a file", file.display());
     let renamed = file.with_extension(extension(&file));
+    let saved = fs::read(&file)?;
+    let text = saved.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(&saved);
     match (renamed.parent(), renamed.file_name()) {
-        (Some(home), Some(name)) if renamed != file => {
+        (Some(home), Some(name)) if renamed != file || text.len() < saved.len() => {
             let copy = spare_folder.join(name);
             fs::create_dir(spare_folder)?;
-            fs::copy(&file, &copy)?;
+            fs::write(&copy, text)?;
             Ok(vec!["-I".into(), home.into(), copy.into()])
         }
         _ => Ok(vec![file.into()]),
@@ -112,28 +117,22 @@ mod tests {
     }
 
     #[test]
-    fn solutions_are_formatted_and_statistics_pass_through() {
-        let compilation = compile(&[("model.mzn", MODEL)], &["n=8"]).unwrap();
-        let (reader, writer) = io::pipe().unwrap();
-        let mut formatter = compilation.formatter(writer).unwrap();
-        let rest = "----------\n%%%mzn-stat: solutions=8\n%%%mzn-stat-end\n==========\n";
-        write!(formatter, "x = 3;\n{rest}").unwrap();
-        formatter.finish().unwrap();
-        assert_eq!(io::read_to_string(reader).unwrap(), format!("x is 3 of 8\n{rest}"));
+    fn a_batch_larger_than_the_pipes_is_formatted_whole() {
+        let mut compilation = compile(&[("model.mzn", MODEL)], &["n=9000"]).unwrap();
+        let mut formatter = compilation.formatter().unwrap();
+        let batch = |line: fn(u32) -> String| -> String {
+            (1..=9000).map(|x| line(x) + "\n----------\n").collect()
+        };
+        let formatted = formatter.format(&batch(|x| format!("x = {x};"))).unwrap();
+        assert!(formatted == batch(|x| format!("x is {x} of 9000")).as_bytes());
     }
 
     #[test]
-    fn a_closed_output_is_a_broken_pipe() {
-        let compilation = compile(&[("model.mzn", MODEL)], &["n=8"]).unwrap();
-        let (_, writer) = io::pipe().unwrap();
-        let mut formatter = compilation.formatter(writer).unwrap();
-        let failure = loop {
-            if let Err(failure) = formatter.write_all(b"% a comment\n") {
-                break failure;
-            }
-        };
-        assert_eq!(failure.kind(), io::ErrorKind::BrokenPipe);
-        assert_eq!(formatter.finish().unwrap_err().kind(), io::ErrorKind::BrokenPipe);
+    fn an_output_item_that_fails_is_an_error() {
+        let model = r#"var 1..2: x; output [assert(fix(x) = 1, "no", "yes")];"#;
+        let mut compilation = compile(&[("model.mzn", model)], &[]).unwrap();
+        let failure = compilation.formatter().unwrap().format("x = 2;\n----------\n").unwrap_err();
+        assert!(failure.to_string().contains("could not format"), "{failure}");
     }
 
     #[test]

@@ -1,70 +1,40 @@
-//! Printing solutions through the model's own output item.
+//! Formatting solutions through the model's own output item.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{ChildStdin, Command, Stdio};
-use std::thread::{self, JoinHandle};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdin, ChildStdout};
+use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::tools::Process;
+/// MiniZinc echoes a comment at once, so this one comes back when all before it is formatted.
+const END_MARK: &str = "% pharos: end of batch\n";
 
-/// Takes the text of the FlatZinc output protocol. Comments, statistics and status lines pass
-/// through as they are. Dropping it without [`finish`](Self::finish) loses what is still queued.
+/// The pipes to MiniZinc's formatter. Nothing is left queued in them between calls, so a run that
+/// is told to stop has no backlog to wait for.
 pub struct Formatter {
     input: ChildStdin,
-    process: Process,
-    /// Passes on what the child prints. Were the child to write there itself, a reader that has
-    /// gone would look like a crash.
-    relay: JoinHandle<io::Result<()>>,
+    output: BufReader<ChildStdout>,
 }
 
 impl Formatter {
-    pub(super) fn start(
-        command: &mut Command,
-        output: impl Write + Send + 'static,
-    ) -> Result<Self> {
-        let mut process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
-        let input = process.0.stdin.take().expect("standard input is piped");
-        let formatted = process.0.stdout.take().expect("standard output is piped");
-        let relay = thread::spawn(move || relay(formatted, output));
-        Ok(Self { input, process, relay })
+    pub(super) fn of(child: &mut Child) -> Self {
+        let input = child.stdin.take().expect("standard input is piped");
+        let output = child.stdout.take().expect("standard output is piped");
+        Self { input, output: BufReader::new(output) }
     }
 
-    /// Waits until everything written has been printed.
-    ///
-    /// A write fails with a broken pipe whatever stopped the child; this gives the cause. It is
-    /// a broken pipe here only if the output was closed.
-    pub fn finish(self) -> io::Result<()> {
-        let Self { input, mut process, relay } = self;
-        drop(input);
-        relay.join().expect("the relay does not panic")?;
-        match process.0.wait()? {
-            status if status.success() => Ok(()),
-            status => {
-                Err(io::Error::other(format!("MiniZinc could not print a solution ({status})")))
+    /// Takes whole solutions in the FlatZinc output protocol.
+    pub fn format(&mut self, solutions: &str) -> Result<Vec<u8>> {
+        thread::scope(|scope| {
+            // Both pipes can fill. Should this write fail, the read says so.
+            scope.spawn(|| write!(self.input, "{solutions}{END_MARK}"));
+            let mut text = Vec::new();
+            while !text.ends_with(END_MARK.as_bytes()) {
+                let length = self.output.read_until(b'\n', &mut text)?;
+                ensure!(length > 0, "MiniZinc could not format a solution");
             }
-        }
+            text.truncate(text.len() - END_MARK.len());
+            Ok(text)
+        })
     }
-}
-
-impl Write for Formatter {
-    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
-        self.input.write(text)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.input.flush()
-    }
-}
-
-/// Unlike `io::copy`, it flushes each piece, so a solution shows as soon as it is found.
-fn relay(source: impl Read, mut output: impl Write) -> io::Result<()> {
-    let mut source = BufReader::new(source);
-    while let piece @ [_, ..] = source.fill_buf()? {
-        let length = piece.len();
-        output.write_all(piece)?;
-        output.flush()?;
-        source.consume(length);
-    }
-    Ok(())
 }
