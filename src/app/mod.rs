@@ -1,6 +1,7 @@
 //! The executable: its commands, its output, and how it stops.
 
 mod devices;
+mod doctor;
 mod output;
 mod process;
 mod progress;
@@ -52,7 +53,7 @@ fn dispatch(cli: Cli, started: Instant) -> Result<()> {
         Some(Command::Devices { json }) => devices::list(*json, &mut output),
         Some(Command::Install { prefix }) => minizinc::install(prefix.as_deref(), &mut output),
         Some(Command::Uninstall { prefix }) => minizinc::uninstall(prefix.as_deref(), &mut output),
-        Some(Command::Doctor) => anyhow::bail!("doctor"),
+        Some(Command::Doctor) => doctor::examine(&mut output),
     }
 }
 

@@ -5,13 +5,11 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{self, Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use fs_err as fs;
-use serde_json::Value;
 
-use super::configuration::SOLVER_ID;
+use super::Registration;
 use super::plugin::Plugin;
 
 const MANIFEST_FILE: &str = "installed-files.txt";
@@ -36,7 +34,7 @@ pub fn install(prefix: Option<&Path>, report: &mut impl Write) -> Result<()> {
 
     writeln!(report, "Installed {}", plugin.configuration.display())?;
     match obstacle(&plugin)? {
-        Some(obstacle) => eprintln!("warning: {obstacle}"),
+        Some(obstacle) => log::warn!("{obstacle}"),
         None => writeln!(
             report,
             "Run `minizinc --solver pharos`, or restart the IDE and choose Pharos."
@@ -89,7 +87,8 @@ fn ignoring(harmless: ErrorKind, result: io::Result<()>) -> io::Result<()> {
 
 /// Why `minizinc --solver pharos` would not run this installation.
 fn obstacle(plugin: &Plugin) -> io::Result<Option<String>> {
-    Ok(match chosen_configuration() {
+    let chosen = Registration::find().map(|found| found.map(|found| found.configuration));
+    Ok(match chosen {
         Err(error) => Some(format!("cannot run `minizinc` to check the installation: {error}")),
         Ok(None) => Some(format!(
             "MiniZinc does not look in {}; add that folder to MZN_SOLVER_PATH",
@@ -104,15 +103,10 @@ fn obstacle(plugin: &Plugin) -> io::Result<Option<String>> {
     })
 }
 
-/// The file that MiniZinc takes for Pharos's configuration, if it finds one.
-fn chosen_configuration() -> io::Result<Option<PathBuf>> {
-    let answer = Command::new("minizinc").args(["--solver-json", SOLVER_ID]).output()?;
-    let configuration: Value = serde_json::from_slice(&answer.stdout).unwrap_or_default();
-    Ok(configuration["extraInfo"]["configFile"].as_str().map(PathBuf::from))
-}
-
 #[cfg(test)]
 mod tests {
+    use std::process::Command;
+
     use tempfile::TempDir;
 
     use super::*;

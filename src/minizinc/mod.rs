@@ -6,9 +6,12 @@ mod formatter;
 mod input;
 mod install;
 mod plugin;
+mod registration;
 mod tools;
 
 pub use compilation::Compilation;
 pub use formatter::Formatter;
 pub use input::{Input, Sources};
 pub use install::{install, uninstall};
+pub use registration::{Registration, version};
+pub use tools::INSTALL_ADVICE;

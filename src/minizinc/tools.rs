@@ -4,12 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use which::which;
 
-const NOT_FOUND: &str = "a .mzn model needs the MiniZinc compiler, and there is no `minizinc` on \
-    the PATH. Install it with `sudo apt install minizinc` (Debian, Ubuntu), with `brew install \
-    minizinc` (macOS), or from https://www.minizinc.org/downloads";
+pub const INSTALL_ADVICE: &str = "Install MiniZinc with `sudo apt install minizinc` (Debian, \
+    Ubuntu), with `brew install minizinc` (macOS), or from https://www.minizinc.org/downloads";
 
 /// The compiler and the solution formatter.
 pub enum Tools {
@@ -24,8 +23,9 @@ impl Tools {
         if let Ok(driver) = which("minizinc") {
             return Ok(Self::Driver(driver));
         }
-        let (mzn2fzn, solns2out) =
-            which("mzn2fzn").ok().zip(which("solns2out").ok()).context(NOT_FOUND)?;
+        let (Ok(mzn2fzn), Ok(solns2out)) = (which("mzn2fzn"), which("solns2out")) else {
+            bail!("a .mzn model needs `minizinc`, which is not on the PATH. {INSTALL_ADVICE}");
+        };
         Ok(Self::Separate { mzn2fzn, solns2out })
     }
 

@@ -1,0 +1,133 @@
+//! `pharos doctor`.
+//!
+//! Each trial runs in a process of its own, so a driver that crashes costs one line of the report.
+
+use std::env;
+use std::io::{self, Write};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use fs_err as fs;
+use tempfile::NamedTempFile;
+
+use crate::coordinator::HOST;
+use crate::device::{Class, opencl};
+use crate::minizinc::{self, INSTALL_ADVICE, Registration};
+
+const OLDEST_MINIZINC: [u32; 2] = [2, 6];
+const REINSTALL: &str = "Run `pharos install`.";
+
+/// Eight queens, as a model and as FlatZinc.
+const QUEENS: usize = 8;
+const KNOWN_ANSWER: &str = "%%%mzn-stat: solutions=92";
+const MODEL: &str = r#"
+    include "all_different.mzn";
+    array [1..8] of var 1..8: queen;
+    constraint forall (slope in -1..1) (all_different([queen[row] + slope * row | row in 1..8]));
+"#;
+
+fn flatzinc() -> String {
+    let queens: Vec<_> = (0..QUEENS).map(|row| format!("queen{row}")).collect();
+    let mut text: String =
+        queens.iter().map(|queen| format!("var 1..{QUEENS}: {queen} :: output_var;\n")).collect();
+    text += &format!("constraint pharos_all_different([{}], {{}});\n", queens.join(", "));
+    for (row, upper) in queens.iter().enumerate() {
+        for (gap, lower) in (1..).zip(&queens[row + 1..]) {
+            for diagonal in [gap, -gap] {
+                text +=
+                    &format!("constraint int_lin_ne([1, -1], [{upper}, {lower}], {diagonal});\n");
+            }
+        }
+    }
+    text + "solve satisfy;\n"
+}
+
+struct Report<W> {
+    output: W,
+    problems: usize,
+}
+
+impl<W: Write> Report<W> {
+    /// Returns whether the finding is a good one.
+    fn check(&mut self, subject: &str, finding: Result<String>, remedy: &str) -> io::Result<bool> {
+        match &finding {
+            Ok(text) => self.line("ok", subject, text)?,
+            Err(problem) => {
+                self.problems += 1;
+                self.line("PROBLEM", subject, &format!("{problem:#}"))?;
+                self.line("", "", remedy)?;
+            }
+        }
+        Ok(finding.is_ok())
+    }
+
+    fn line(&mut self, mark: &str, subject: &str, text: &str) -> io::Result<()> {
+        writeln!(self.output, "{mark:9}{subject:15}{text}")
+    }
+}
+
+pub fn examine(output: &mut impl Write) -> Result<()> {
+    let mut report = Report { output, problems: 0 };
+    if report.check("MiniZinc", minizinc_version(), INSTALL_ADVICE)? {
+        report.check("registration", registration(), REINSTALL)?;
+    }
+    report.check(HOST, try_device(HOST, "CPU threads"), "Please report this as a bug.")?;
+    let devices = opencl::discover();
+    for found in &devices {
+        let label = found.label();
+        let remedy = "Update its OpenCL driver, or choose the other devices with --devices.";
+        report.check(&label, try_device(&label, &found.name), remedy)?;
+    }
+    if devices.iter().all(|found| found.class == Class::Cpu) {
+        let advice = "none found. If there is one, install its maker's OpenCL driver and an \
+            OpenCL loader (Debian, Ubuntu: ocl-icd-libopencl1).";
+        report.line("note", "GPU", advice)?;
+    }
+    ensure!(report.problems == 0, "{} of these checks failed", report.problems);
+    Ok(())
+}
+
+fn minizinc_version() -> Result<String> {
+    let version = minizinc::version().context("cannot run `minizinc`")?;
+    let numbers = version.split('.').map_while(|part| part.parse::<u32>().ok());
+    let [major, minor] = OLDEST_MINIZINC;
+    ensure!(numbers.ge(OLDEST_MINIZINC), "version {version} is older than {major}.{minor}");
+    Ok(format!("version {version}"))
+}
+
+fn registration() -> Result<String> {
+    let found = Registration::find()?.context("MiniZinc does not list Pharos")?;
+    let name = found.configuration.display();
+    let executable = found.executable.and_then(|path| fs::canonicalize(path).ok());
+    let executable = executable.with_context(|| format!("{name} names a missing executable"))?;
+    ensure!(
+        executable == fs::canonicalize(env::current_exe()?)?,
+        "{name} runs another copy, {}",
+        executable.display()
+    );
+    ensure!(found.version == env!("CARGO_PKG_VERSION"), "{name} is of version {}", found.version);
+    let flags = ["--solver", "pharos", "--count", "--devices", HOST];
+    count_queens(Command::new("minizinc").args(flags), ".mzn", MODEL)?;
+    Ok(name.to_string())
+}
+
+fn try_device(label: &str, name: &str) -> Result<String> {
+    let started = Instant::now();
+    // The general kernel is the one worth leaving in the driver's cache.
+    let flags = ["--count", "--specialise", "off", "--devices", label];
+    count_queens(Command::new(env::current_exe()?).args(flags), ".fzn", &flatzinc())
+        .with_context(|| name.to_owned())?;
+    Ok(format!("{name}: the right answer in {:.2} s", started.elapsed().as_secs_f64()))
+}
+
+fn count_queens(solver: &mut Command, suffix: &str, text: &str) -> Result<()> {
+    let file = NamedTempFile::with_suffix(suffix)?;
+    fs::write(&file, text)?;
+    let run = solver.arg(file.path()).output()?;
+    let errors = String::from_utf8_lossy(&run.stderr);
+    ensure!(run.status.success(), "the trial failed ({}): {}", run.status, errors.trim());
+    let is_right = String::from_utf8_lossy(&run.stdout).lines().any(|line| line == KNOWN_ANSWER);
+    ensure!(is_right, "the trial gave a wrong answer");
+    Ok(())
+}
