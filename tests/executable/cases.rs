@@ -1,0 +1,44 @@
+//! Every file in `tests/cases` gives the answer that its first line states.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use crate::support::{COMPLETE, Folder, PROJECT, UNSATISFIABLE, run};
+
+fn check(case: &Path) {
+    let text = fs::read_to_string(case).unwrap();
+    let expectation: Vec<_> = text.lines().next().unwrap().split_whitespace().skip(2).collect();
+    let folder = Folder::with(&[]);
+    // The case's own name must not be what supplies the word that an error should have.
+    let file = format!("case.{}", case.extension().unwrap().display());
+    folder.write(&file, &text);
+    let printed = run(folder.pharos(&format!("-a --devices host {file}")));
+    if let ["error", word] = expectation[..] {
+        return printed.assert_refused(word);
+    }
+    let printed = printed.success();
+    let solutions = printed.solutions();
+    assert_eq!(printed.status(), Some(if solutions.is_empty() { UNSATISFIABLE } else { COMPLETE }));
+    match expectation[..] {
+        ["unsatisfiable"] => assert_eq!(solutions, [""; 0]),
+        ["solutions", count] => {
+            let distinct = BTreeSet::from_iter(&solutions).len();
+            assert_eq!([solutions.len(), distinct], [count.parse::<usize>().unwrap(); 2]);
+        }
+        ["optimum", value] => {
+            let best = solutions.last().unwrap();
+            assert!(best.contains(&format!("obj = {value};")), "{best}");
+        }
+        _ => panic!("unknown expectation {expectation:?}"),
+    }
+}
+
+#[test]
+fn every_case_gives_its_answer() {
+    let entries = fs::read_dir(Path::new(PROJECT).join("tests/cases")).unwrap();
+    let cases: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    let fails = |case: &&_| std::panic::catch_unwind(|| check(Path::new(case))).is_err();
+    let failed: Vec<_> = cases.iter().filter(fails).collect();
+    assert!(!cases.is_empty() && failed.is_empty(), "{failed:#?}");
+}

@@ -1,0 +1,14 @@
+//! The executable as its users meet it, with the real MiniZinc.
+
+mod cases;
+#[cfg(target_os = "linux")]
+mod challenge;
+mod flags;
+mod input;
+#[cfg(target_os = "linux")]
+mod installation;
+#[cfg(target_os = "linux")]
+mod stopping;
+mod support;
+#[cfg(target_os = "linux")]
+mod surroundings;

@@ -1,0 +1,246 @@
+//! However and whenever a run is stopped, it prints what it has and leaves nothing behind.
+//!
+//! Each test waits for a sign that the run has reached the stage it is about, never for a time.
+
+use std::fs;
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::support::{
+    COMPLETE, Folder, HANG_GUARD, LONG_RULER, PHAROS, Printed, SEPARATOR, UNKNOWN,
+};
+
+const SIGNALS: [&str; 2] = ["INT", "TERM"];
+/// What the log says of a new best solution.
+const IMPROVED: &str = " reached ";
+const ENDLESS_COMPILATION: &str =
+    "int: n = sum (i, j, k in 1..1000000 where i + j + k = 0) (1); var 0..n: x;";
+const ENDLESS_PROPAGATION: &str = "var 1..1000000000: x; var 1..1000000000: y;
+    constraint int_lt(x, y); constraint int_lt(y, x); solve satisfy;";
+const ENDLESS_LIST: &str = "array [1..40] of var 0..9: digit;";
+
+struct Running {
+    child: Child,
+    /// The child is killed if this is still held when the hang guard runs out.
+    _guard: Sender<()>,
+}
+
+impl Running {
+    fn start(mut command: Command) -> Self {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let child = command.spawn().unwrap();
+        let (process, (_guard, dropped)) = (child.id(), mpsc::channel());
+        thread::spawn(move || {
+            if dropped.recv_timeout(HANG_GUARD) == Err(RecvTimeoutError::Timeout) {
+                send("KILL", process);
+            }
+        });
+        Self { child, _guard }
+    }
+
+    fn await_log(&mut self, sign: &str) {
+        await_text(self.child.stderr.as_mut().unwrap(), sign);
+    }
+
+    fn await_output(&mut self, sign: &str) {
+        await_text(self.child.stdout.as_mut().unwrap(), sign);
+    }
+
+    fn stop(self, signal: &str) -> Printed {
+        send(signal, self.child.id());
+        self.finish()
+    }
+
+    /// What it printed from here on.
+    fn finish(self) -> Printed {
+        Printed::from(self.child.wait_with_output().unwrap()).success()
+    }
+}
+
+fn send(signal: &str, process: u32) {
+    let kill = format!("kill -s {signal} {process}");
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+/// Reads up to the end of `sign`, and no further.
+fn await_text(source: impl io::Read, sign: &str) {
+    let (mut source, mut seen) = (BufReader::with_capacity(1, source), Vec::new());
+    while !seen.ends_with(sign.as_bytes()) {
+        let length = source.read_until(sign.as_bytes()[sign.len() - 1], &mut seen).unwrap();
+        assert!(length > 0, "no `{sign}` in {}", String::from_utf8_lossy(&seen));
+    }
+}
+
+/// Whether some process was given one of the run's temporary files.
+fn has_child(folder: &Folder) -> bool {
+    let temporary = folder.join("temporary").display().to_string();
+    let processes = fs::read_dir("/proc").unwrap().flatten();
+    let mut lines = processes.flat_map(|entry| fs::read_to_string(entry.path().join("cmdline")));
+    lines.any(|line| line.contains(&temporary))
+}
+
+#[track_caller]
+fn assert_nothing_is_left(folder: &Folder) {
+    assert!(!has_child(folder));
+    assert_eq!(fs::read_dir(folder.join("temporary")).unwrap().count(), 0);
+}
+
+/// Holds `ruler.mzn` and `ruler.fzn`.
+fn ruler() -> Folder {
+    let folder = Folder::with(&[("ruler.mzn", LONG_RULER)]);
+    folder.write("ruler.fzn", folder.solve("--compile-only ruler.mzn").output);
+    folder
+}
+
+#[track_caller]
+fn assert_has_only_its_best(printed: &Printed) {
+    let solutions = printed.solutions();
+    assert_eq!((solutions.len(), printed.status()), (1, None), "{printed:#?}");
+    assert!(solutions[0].contains(&printed.statistic("objective").to_string()), "{printed:#?}");
+}
+
+#[test]
+fn a_signal_during_the_search_brings_the_best_solution() {
+    let folder = ruler();
+    for (signal, file) in [("INT", "ruler.mzn"), ("TERM", "ruler.fzn"), ("HUP", "ruler.mzn")] {
+        let mut running = Running::start(folder.pharos(&format!("-s -v {file}")));
+        running.await_log(IMPROVED);
+        assert_has_only_its_best(&running.stop(signal));
+        assert_nothing_is_left(&folder);
+    }
+}
+
+#[test]
+fn a_signal_during_reading() {
+    const MORE_THAN_A_PIPE_HOLDS: usize = 2 << 20;
+    for signal in SIGNALS {
+        let folder = Folder::with(&[]);
+        let mut running = Running::start(folder.pharos("-s -"));
+        let mut input = running.child.stdin.take().unwrap();
+        input.write_all(" ".repeat(MORE_THAN_A_PIPE_HOLDS).as_bytes()).unwrap();
+        let printed = running.stop(signal);
+        assert_eq!((printed.statistic("nodes"), printed.status()), (0.0, Some(UNKNOWN)));
+    }
+}
+
+#[test]
+fn a_signal_during_compilation() {
+    let folder = Folder::with(&[("model.mzn", ENDLESS_COMPILATION)]);
+    for signal in SIGNALS {
+        let (running, started) = (Running::start(folder.pharos("model.mzn")), Instant::now());
+        while !has_child(&folder) {
+            assert!(started.elapsed() < HANG_GUARD, "the compiler never started");
+            thread::sleep(Duration::from_millis(10));
+        }
+        assert_eq!(running.stop(signal).output.trim(), UNKNOWN);
+        assert_nothing_is_left(&folder);
+    }
+}
+
+#[test]
+fn a_signal_during_root_propagation() {
+    let folder = Folder::with(&[("model.fzn", ENDLESS_PROPAGATION)]);
+    for signal in SIGNALS {
+        let mut running = Running::start(folder.pharos("-v model.fzn"));
+        running.await_log("read 2 variables");
+        assert_eq!(running.stop(signal).output.trim(), UNKNOWN);
+    }
+}
+
+#[test]
+fn a_signal_does_not_wait_for_a_kernel_build() {
+    let folder = ruler();
+    let mut command = folder.pharos("-s -v --devices host,cpu ruler.fzn");
+    command.env("POCL_CACHE_DIR", folder.join("cold cache"));
+    let mut running = Running::start(command);
+    running.await_log(IMPROVED);
+    assert_has_only_its_best(&running.stop("TERM"));
+}
+
+#[test]
+fn the_time_limit_holds_at_every_stage() {
+    let folder = ruler();
+    folder.write("endless.mzn", ENDLESS_COMPILATION);
+    folder.write("endless.fzn", ENDLESS_PROPAGATION);
+    folder.write("list.mzn", ENDLESS_LIST);
+    for arguments in ["endless.mzn", "endless.fzn", "ruler.mzn", "ruler.fzn", "-a list.mzn"] {
+        let printed = folder.solve(&format!("-s -t 500 {arguments}"));
+        let count = printed.solutions().len();
+        assert_eq!(printed.statistic("solutions"), count as f64, "{arguments}");
+        assert_eq!(printed.status(), (count == 0).then_some(UNKNOWN), "{arguments}");
+        assert_nothing_is_left(&folder);
+    }
+}
+
+#[test]
+fn the_run_ends_with_its_parent() {
+    let folder = ruler();
+    let mut shell = folder.command("sh", "-c");
+    shell.args([r#""$0" -s -v ruler.mzn & cat"#, PHAROS]);
+    let mut running = Running::start(shell);
+    running.await_log(IMPROVED);
+    // The shell ends with its input, and the pipes close only when Pharos has gone too.
+    assert_has_only_its_best(&running.finish());
+    assert_nothing_is_left(&folder);
+}
+
+#[test]
+fn the_run_ends_quietly_when_its_reader_does() {
+    let folder = ruler();
+    folder.write("list.mzn", ENDLESS_LIST);
+    // One is writing when the pipe closes, and the other has nothing to write.
+    for (arguments, sign) in [("-a list.mzn", SEPARATOR), ("--print-model ruler.fzn", "%")] {
+        let mut running = Running::start(folder.pharos(arguments));
+        running.await_output(sign);
+        drop(running.child.stdout.take());
+        assert_eq!(running.finish().errors, "");
+        assert_nothing_is_left(&folder);
+    }
+}
+
+#[test]
+fn a_signal_does_not_wait_for_a_reader_that_takes_nothing() {
+    let folder = Folder::with(&[("list.mzn", ENDLESS_LIST)]);
+    let mut running = Running::start(folder.pharos("-a list.mzn"));
+    running.await_output(SEPARATOR);
+    let _unread = running.child.stdout.take();
+    // Long enough to fill the pipe, as a rule; the run must end either way.
+    thread::sleep(Duration::from_secs(1));
+    assert_eq!(running.stop("TERM").errors, "");
+    assert_nothing_is_left(&folder);
+}
+
+#[test]
+fn a_slow_reader_loses_nothing() {
+    // Their solutions are more than the pipe and the solver's own backlog hold.
+    const BITS: usize = 17;
+    let folder = Folder::with(&[("bits.mzn", &format!("array [1..{BITS}] of var 0..1: bit;"))]);
+    folder.write("bits.fzn", folder.solve("--compile-only bits.mzn").output);
+    let running = Running::start(folder.pharos("-a bits.fzn"));
+    thread::sleep(Duration::from_secs(1));
+    let printed = running.finish();
+    let mut solutions = printed.solutions();
+    assert_eq!((solutions.len(), printed.status()), (1 << BITS, Some(COMPLETE)));
+    solutions.sort();
+    assert!(solutions.is_sorted_by(|left, right| left < right), "a solution is printed twice");
+}
+
+#[test]
+fn a_terminal_shows_progress_until_ctrl_c() {
+    const CTRL_C: u8 = 3;
+    let folder = ruler();
+    let mut terminal = folder.command("script", "--quiet --return /dev/null --command");
+    terminal.arg(r#"exec "$PHAROS" -p 1 ruler.mzn"#).env("PHAROS", PHAROS);
+    terminal.env("SHELL", "/bin/sh").env("TERM", "xterm");
+    let mut running = Running::start(terminal);
+    running.await_output(" s, best ");
+    running.await_output("% of the tree");
+    let mut keyboard = running.child.stdin.take().unwrap();
+    keyboard.write_all(&[CTRL_C]).unwrap();
+    let shown = running.finish().output;
+    assert!(shown.contains("length ") && shown.contains(SEPARATOR), "{shown}");
+    assert_nothing_is_left(&folder);
+}
