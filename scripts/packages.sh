@@ -33,3 +33,12 @@ install_missing() {
     "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
     missing=()
 }
+
+# Puts the pinned Python packages first on the PATH. Call it from the project's root.
+enter_python_environment() {
+    need python3-venv /usr/lib/python3.*/ensurepip
+    install_missing
+    python3 -m venv target/python
+    PATH=$PWD/target/python/bin:$PATH
+    pip install --quiet --disable-pip-version-check --requirement tests/python/requirements.txt
+}

@@ -1,0 +1,1 @@
+"""Runs Pharos beside its peers, and prints Markdown tables of the medians."""
