@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const LAYOUTS: [&str; 4] = ["records.h", "image.h", "launch.h", "learning.h"];
+const LAYOUTS: [&str; 5] = ["records.h", "image.h", "launch.h", "learning.h", "specialised.h"];
 
 fn main() {
     println!("cargo::rerun-if-changed=kernels");

@@ -22,6 +22,7 @@ mod model;
 mod options;
 mod presolve;
 mod solve;
+mod specialise;
 mod stepper;
 mod verify;
 

@@ -34,11 +34,11 @@ impl Progress {
         let state = search.board.lock();
         let found = match (search.task.goal, state.findings.best_objective()) {
             (Goal::Optimise, Some(best)) => format!("best {}, ", sign * best),
-            (Goal::Count, _) => format!("{} solutions, ", HumanCount(state.findings.count)),
+            (Goal::Count, _) => format!("{} solutions, ", HumanCount(state.count())),
             _ => String::new(),
         };
         let rate = HumanCount((state.statistics.total().nodes() as f64 / seconds) as u64);
-        let done = 100.0 * (1.0 - state.ledger.share_left());
+        let done = 100.0 * state.share_done();
         drop(state);
         self.0
             .set_message(format!("{seconds:.0} s, {found}{rate} nodes/s, {done:.1}% of the tree"));

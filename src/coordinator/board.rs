@@ -9,9 +9,13 @@ use super::statistics::{Counts, Statistics};
 use super::subproblem::Rank;
 use super::task::Task;
 use crate::layout::Goal;
+use crate::specialise::Race;
 
 /// Workers wait while this many words of solutions are unprinted.
 const BACKLOG_WORDS: usize = 1 << 20;
+/// While a model's own kernel leads, the general workers rest this many times as long as they work.
+/// They never quite stop, in case their stronger reasoning has all but finished.
+const REST_FACTOR: u32 = 50;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -28,6 +32,7 @@ pub struct State {
     pub ledger: Ledger,
     pub findings: Findings,
     pub statistics: Statistics,
+    pub race: Race,
     pub verdict: Option<Verdict>,
     /// Threads that search, or may yet.
     pub threads: usize,
@@ -52,6 +57,7 @@ impl Board {
             ledger: Ledger::new(task.ordered, task.options.subproblems),
             findings: Findings::new(task.image.objective_bounds().1),
             statistics: Statistics::default(),
+            race: Race::new(task),
             verdict: None,
             threads: 0,
             dropped: Vec::new(),
@@ -91,6 +97,11 @@ impl Board {
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 
+    /// Takes the lock after a general worker's turn, first making way for a kernel that leads.
+    pub fn lock_after_turn(&self, turn: Duration) -> MutexGuard<'_, State> {
+        self.wait_while(REST_FACTOR * turn, |state| state.race.kernel_leads)
+    }
+
     pub fn end(&self, verdict: Verdict) {
         self.update(|state| state.end(verdict));
     }
@@ -98,8 +109,13 @@ impl Board {
 
 impl State {
     /// What waiting threads look at.
-    fn signature(&self) -> (bool, usize, u64) {
-        (self.verdict.is_some(), self.findings.unprinted.len(), self.ledger.pooled_so_far)
+    fn signature(&self) -> (bool, bool, usize, u64) {
+        (
+            self.verdict.is_some(),
+            self.race.kernel_leads,
+            self.findings.unprinted.len(),
+            self.ledger.pooled_so_far,
+        )
     }
 
     /// The first verdict stands.
@@ -107,8 +123,18 @@ impl State {
         if self.verdict.is_none() {
             // A solution that may not be the leftmost is better than none.
             self.release_held();
+            self.findings.count = self.count();
             self.verdict = Some(verdict);
         }
+    }
+
+    /// Each engine counts for itself, and the one that finishes has counted the most.
+    pub fn count(&self) -> u64 {
+        self.findings.count.max(self.race.count)
+    }
+
+    pub fn share_done(&self) -> f64 {
+        if self.race.kernel_leads { self.race.share_done } else { 1.0 - self.ledger.share_left() }
     }
 
     pub fn is_backlogged(&self) -> bool {
@@ -147,7 +173,9 @@ impl State {
 
     fn accept(&mut self, solution: Solution) {
         if self.goal == Goal::List {
-            self.findings.unprinted.push_back(Arc::new(solution));
+            if self.race.admits(&solution.values) {
+                self.findings.unprinted.push_back(Arc::new(solution));
+            }
         } else if self.findings.pool.is_empty() {
             let solution = Arc::new(solution);
             self.findings.pool.push(solution.clone());

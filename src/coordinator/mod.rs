@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 pub use self::board::{Board, State, Verdict};
 pub use self::findings::Solution;
@@ -31,6 +31,8 @@ pub use self::task::{Task, goal};
 use self::worker::{Duty, KernelWorker};
 use crate::device::opencl::{self, Found, Overrides};
 use crate::device::{self, Class};
+use crate::options::Specialise;
+use crate::specialise;
 
 /// OpenCL takes up to a second to start, so a model solved sooner than this never waits for it.
 const OPENCL_DELAY: Duration = Duration::from_millis(100);
@@ -52,6 +54,19 @@ impl Search {
     /// Starts the task's devices.
     pub fn start(&self) {
         let task = &self.task;
+        if task.options.specialise == Specialise::On {
+            return self.spawn("OpenCL".into(), |search| {
+                if let Err(error) = search.specialise_alone() {
+                    search
+                        .board
+                        .end(Verdict::Failed(format!("cannot specialise this model: {error:#}")));
+                }
+                Ok(())
+            });
+        }
+        if let Err(reason) = &task.plan {
+            log::info!("no kernel is made for this model: {reason}");
+        }
         log::info!(
             "goal: {:?}; {}",
             task.goal,
@@ -71,24 +86,47 @@ impl Search {
         for found in &task.devices.named {
             self.start_opencl(found.clone());
         }
-        if task.devices.automatic && !task.repeatable {
-            self.spawn("OpenCL".into(), Self::start_found_devices);
+        if task.plan.is_ok() || (task.devices.automatic && !task.repeatable) {
+            self.spawn("OpenCL".into(), Self::start_late_devices);
         }
         self.leave();
     }
 
-    fn start_found_devices(&self) -> Result<()> {
-        if self.board.wait_while(OPENCL_DELAY, |_| true).verdict.is_none() {
-            log::info!("still unsolved after {OPENCL_DELAY:?}: looking for GPUs and accelerators");
-            let is_wanted = |found: &Found| {
-                found.class != Class::Cpu && !self.task.devices.named.contains(found)
-            };
-            opencl::discover()
-                .into_iter()
-                .filter(is_wanted)
-                .for_each(|found| self.start_opencl(found));
+    /// Starts what only pays on a search that lasts: the model's own kernel, and unnamed devices.
+    fn start_late_devices(&self) -> Result<()> {
+        if self.board.wait_while(OPENCL_DELAY, |_| true).verdict.is_some() {
+            return Ok(());
+        }
+        log::info!("still unsolved after {OPENCL_DELAY:?}: turning to OpenCL");
+        let (task, devices) = (&*self.task, self.task.devices.opencl());
+        let start = |found: &Found| {
+            if found.class != Class::Cpu && !task.devices.named.contains(found) {
+                self.start_opencl(found.clone());
+            }
+        };
+        let chosen = task.plan.as_ref().ok().zip(specialise::choose_device(&devices));
+        devices.iter().filter(|&found| chosen.is_none_or(|(_, own)| own != found)).for_each(start);
+        let outcome =
+            chosen.map(|(plan, found)| (found, specialise::search(task, plan, &self.board, found)));
+        let is_unsolved = self.board.update(|state| {
+            state.race.withdraw();
+            state.verdict.is_none()
+        });
+        if let Some((found, outcome)) = outcome.filter(|_| is_unsolved) {
+            if let Err(error) = outcome {
+                log::warn!("the model's own kernel is dropped from {}: {error:#}", found.label());
+            }
+            // The general kernel's long build has waited, as it is seldom needed beside the other.
+            start(found);
         }
         Ok(())
+    }
+
+    fn specialise_alone(&self) -> Result<()> {
+        let plan = self.task.plan.as_ref().map_err(|reason| anyhow!("{reason}"))?;
+        let devices = self.task.devices.opencl();
+        let found = specialise::choose_device(&devices).context("there is no OpenCL device")?;
+        specialise::search(&self.task, plan, &self.board, found).with_context(|| found.label())
     }
 
     /// Runs a device's thread. Should it fail, its workers return what they held as they drop.

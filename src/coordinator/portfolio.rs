@@ -172,7 +172,7 @@ pub fn take_turns(
             }
         };
         let turn = worker.turn()?;
-        let mut state = board.lock();
+        let mut state = board.lock_after_turn(started.elapsed());
         on_turn(&mut state, std::mem::replace(&mut last_turn, Instant::now()).elapsed());
         seat.idle = turn == Turn::Idle;
         match turn {

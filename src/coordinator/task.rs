@@ -11,6 +11,7 @@ use crate::image::{Branching, Capacity, Image, Purpose};
 use crate::layout::Goal;
 use crate::model::Model;
 use crate::options::{Options, Strategy};
+use crate::specialise::{self, Plan};
 use crate::{lower, stepper};
 
 #[derive(Debug)]
@@ -30,6 +31,8 @@ pub struct Task {
     pub prints_improvements: bool,
     /// Of the teams' buffers at first.
     pub capacity: Capacity,
+    /// For a kernel made for the model, or why there is to be none.
+    pub plan: Result<Plan, String>,
     learning_image: OnceLock<Result<Option<Image>, String>>,
 }
 
@@ -87,7 +90,7 @@ impl Task {
             ..purpose(goal, options)
         };
         let Some(image) = settled_image(&model, purpose)? else { return Ok(None) };
-        Ok(Some(Self {
+        let mut task = Self {
             capacity: image.first_capacity(),
             model,
             image,
@@ -100,8 +103,11 @@ impl Task {
             prints_improvements: options.all_solutions
                 || options.intermediate_solutions
                 || options.solution_limit.is_some(),
+            plan: Err(String::new()),
             learning_image: OnceLock::new(),
-        }))
+        };
+        task.plan = specialise::plan(&task).map_err(|reason| reason.to_string());
+        Ok(Some(task))
     }
 
     /// Whether searches that prove nothing may take part.

@@ -67,6 +67,11 @@ impl Selection {
         }
         Ok(selection)
     }
+
+    /// The OpenCL devices that may be put to some use. Asking can load the drivers.
+    pub fn opencl(&self) -> Vec<Found> {
+        if self.automatic { opencl::discover() } else { self.named.clone() }
+    }
 }
 
 fn parse_name(name: &str) -> Result<(Class, Option<usize>)> {
