@@ -17,8 +17,10 @@ use crate::{lower, stepper, verify};
 /// Improvements are printed no closer together than this, nor than a few times their own cost.
 const IMPROVEMENT_GAP: Duration = Duration::from_millis(10);
 const IMPROVEMENT_COST_FACTOR: u32 = 8;
-/// Solutions are verified and printed this many at a time, between looks at the verdict.
-const BATCH: usize = 64;
+/// Solutions are verified and printed in batches, between looks at the verdict. Batches grow to
+/// this length while they take less than this time.
+const LONGEST_BATCH: usize = 256;
+const BATCH_TIME: Duration = Duration::from_millis(8);
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,7 +109,7 @@ pub fn collect(
         .unwrap_or(u64::MAX);
     let prints_early =
         task.goal == Goal::List || (task.goal == Goal::Optimise && task.prints_improvements);
-    let mut printed = 0;
+    let (mut printed, mut room) = (0, 1);
     loop {
         drop(board.wait_while(Duration::MAX, |state| {
             !prints_early || state.findings.unprinted.is_empty()
@@ -115,7 +117,7 @@ pub fn collect(
         let (batch, verdict, count) = board.update(|state| {
             let unprinted = &mut state.findings.unprinted;
             let length =
-                unprinted.len().min(BATCH).min((limit - printed).try_into().unwrap_or(BATCH));
+                unprinted.len().min(room).min((limit - printed).try_into().unwrap_or(room));
             // After a stop there is no time for a long list, but always for the best.
             if state.verdict == Some(Verdict::Stopped) {
                 unprinted.drain(
@@ -134,6 +136,9 @@ pub fn collect(
                 .collect::<Result<Vec<_>>>()?,
         )?;
         printed += batch.len() as u64;
+        let affordable =
+            if started.elapsed() < BATCH_TIME { 2 * batch.len() } else { batch.len() / 2 };
+        room = affordable.clamp(1, LONGEST_BATCH);
         let solutions = if task.goal == Goal::Count { count } else { printed };
         match verdict {
             Some(Verdict::Failed(reason)) => bail!(reason),

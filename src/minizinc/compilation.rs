@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use fs_err as fs;
 use tempfile::TempDir;
 
-use super::input::extension;
+use super::input::{extension, is_model};
 use super::plugin::Plugin;
 use super::tools::{Process, Tools};
 use super::{Formatter, Sources};
@@ -77,6 +77,8 @@ fn file_arguments(file: &Path, spare_folder: &Path) -> Result<Vec<OsString>> {
     let renamed = file.with_extension(extension(&file));
     let saved = fs::read(&file)?;
     let text = saved.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(&saved);
+    // The compiler would take it for a model with one solution.
+    ensure!(!(is_model(&file) && text.trim_ascii().is_empty()), "{} is empty", file.display());
     match (renamed.parent(), renamed.file_name()) {
         (Some(home), Some(name)) if renamed != file || text.len() < saved.len() => {
             let copy = spare_folder.join(name);

@@ -54,7 +54,7 @@ pub(super) fn extension(file: &Path) -> String {
     file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-fn is_model(file: &Path) -> bool {
+pub(super) fn is_model(file: &Path) -> bool {
     extension(file) == "mzn"
 }
 

@@ -51,6 +51,7 @@ fn a_wrong_file_is_refused_with_its_cause() {
     let nested = format!("solve :: {} satisfy;", "seq_search([".repeat(100_000));
     let folder = Folder::with(&[
         ("a.fzn", ""),
+        ("a.mzn", "\n"),
         ("b.fzn", &PAIRS[..PAIRS.len() / 2]),
         ("c.fzn", r#"{"variables": {}, "constraints": []}"#),
         ("d.fzn", MODEL),
@@ -65,6 +66,7 @@ fn a_wrong_file_is_refused_with_its_cause() {
     }
     for (file, cause) in [
         ("a.fzn", "empty"),
+        ("a.mzn", "a.mzn is empty"),
         ("b.fzn", "truncated"),
         ("c.fzn", "JSON"),
         ("d.fzn", "MiniZinc"),
