@@ -22,3 +22,4 @@
 
 #include "search/values.h"
 #include "search/branch.h"
+#include "search/neighbourhood.h"

@@ -5,7 +5,6 @@
 #include "search/state.h"
 #include "search/path.h"
 #include "search/complete.h"
-#include "search/neighbourhood.h"
 #include "search/explore.h"
 #include "search/solution.h"
 #include "search/loop.h"

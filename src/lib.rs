@@ -16,6 +16,7 @@ mod harness;
 mod image;
 mod int_set;
 mod layout;
+mod learn;
 mod lower;
 mod minizinc;
 mod model;

@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use crate::image::{Capacity, Image, Purpose};
 use crate::int_set::IntSet;
 use crate::layout::{
-    Atom, BITS_PER_PART, Change, NO_ENTRY, Outcome, Reason, Registers, Shape, words_in,
+    Atom, BITS_PER_PART, Change, NO_ENTRY, Outcome, Reason, Registers, Shape, Tactic, words_in,
 };
 use crate::model::Model;
 use crate::options::Domains;
@@ -31,7 +31,8 @@ unsafe extern "C" {
     fn pharos_impose(stepper: &Pointers, atom: Atom, cause: i64, detail: i64);
     fn pharos_propagate(stepper: &Pointers, work: i32, seen: i32) -> i64;
     fn pharos_undo(stepper: &Pointers, mark: i32);
-    fn pharos_choose(stepper: &Pointers, cursor: &mut i32, atom: &mut Atom) -> bool;
+    fn pharos_choose(stepper: &Pointers, guided: bool, cursor: &mut i32, atom: &mut Atom) -> bool;
+    fn pharos_fix_neighbourhood(stepper: &Pointers, tactic: i32, size: i32);
     fn pharos_weigh_failure(stepper: &Pointers);
     fn pharos_explain(
         stepper: &Pointers,
@@ -122,7 +123,13 @@ impl<'a> Stepper<'a> {
     /// Pauses after `work`, or before a queued propagator if the trail is longer than `seen`.
     pub fn propagate(&mut self, work: i32, seen: usize) -> Outcome {
         // SAFETY: the buffers fit the image.
-        Outcome::ALL[unsafe { pharos_propagate(&self.pointers(), work, seen as i32) } as usize]
+        let outcome = unsafe { pharos_propagate(&self.pointers(), work, seen as i32) };
+        // A failure may rest on changes that were turned away, and then cannot be explained.
+        if self.registers.top > self.shape.trail_capacity {
+            Outcome::Full
+        } else {
+            Outcome::ALL[outcome as usize]
+        }
     }
 
     /// Takes back the entries from `mark` on, which must have been a fixpoint.
@@ -133,11 +140,31 @@ impl<'a> Stepper<'a> {
     }
 
     /// The main plan's next decision at a fixpoint. The items before `cursor` are known to be fixed.
-    pub fn choose(&mut self, cursor: &mut i32) -> Option<Atom> {
+    pub fn choose(&mut self, guided: bool, cursor: &mut i32) -> Option<Atom> {
         let mut atom = Atom::default();
         assert!(*cursor >= 0);
         // SAFETY: the buffers fit the image, and a cursor past the plan's end finds nothing.
-        unsafe { pharos_choose(&self.pointers(), cursor, &mut atom) }.then_some(atom)
+        unsafe { pharos_choose(&self.pointers(), guided, cursor, &mut atom) }.then_some(atom)
+    }
+
+    /// The solution that guides [`choose`](Self::choose), and that neighbourhoods lie around.
+    pub fn set_solution(&mut self, values: &[i64]) {
+        self.memory[self.shape.solution as usize..][..self.image.variable_count()]
+            .copy_from_slice(values);
+    }
+
+    /// Fixes the choices outside a random neighbourhood to their values in that solution.
+    pub fn fix_neighbourhood(&mut self, tactic: Tactic, size: i64) {
+        assert!(self.image.header.choice_count > 0 || tactic == Tactic::Relaxation);
+        // SAFETY: the buffers fit the image, which has a choice for a random walk to start from.
+        unsafe { pharos_fix_neighbourhood(&self.pointers(), tactic as i32, size as i32) }
+    }
+
+    /// Starts afresh from a store of the same image, which must be a fixpoint.
+    pub fn restore(&mut self, store: &[i64]) {
+        self.undo(0);
+        self.memory[..self.latest.len()].copy_from_slice(store);
+        self.registers.keeps_order = 0;
     }
 
     /// Counts the current failure in the weights of `dom_w_deg`.
@@ -177,6 +204,19 @@ impl<'a> Stepper<'a> {
                 sink,
             )
         }
+    }
+
+    /// Lengthens a trail that ran full, and runs everything again to make up for what it lost.
+    pub fn grow(&mut self, trail: i64) {
+        let (old, length) = (self.shape, self.trail().len());
+        self.shape = self.image.shape(Capacity { trail, path: 0 });
+        let end = old.path as usize;
+        self.memory.splice(end..end, std::iter::repeat_n(0, (self.shape.path - old.path) as usize));
+        self.memory.resize(self.shape.size as usize, 0);
+        self.reasons.resize(trail as usize, Reason::default());
+        self.registers.top = length as i64;
+        // SAFETY: the buffers fit the image and the new shape.
+        unsafe { pharos_wake_all(&self.pointers()) }
     }
 
     /// Makes the current store the root: its changes can no longer be taken back.

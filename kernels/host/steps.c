@@ -21,6 +21,7 @@ INLINE void load(const Stepper *stepper, Team *team) {
     team->top = (i32)registers->top;
     team->head = (i32)registers->head;
     team->failed = (i32)registers->failed;
+    team->keeps_order = (i32)registers->keeps_order;
     for (i32 queue = 0; queue < QUEUE_COUNT; queue++) {
         team->queue_heads[queue] = (i32)registers->queue_heads[queue];
         team->queue_tails[queue] = (i32)registers->queue_tails[queue];
@@ -32,6 +33,7 @@ INLINE void save(const Team *team) {
     registers->top = team->top;
     registers->head = team->head;
     registers->failed = team->failed;
+    registers->keeps_order = team->keeps_order;
     registers->seed = team->seed[LANE];
     registers->work += team->work[LANE];
     registers->propagations += team->propagations[LANE];
@@ -83,13 +85,20 @@ void pharos_undo(const Stepper *stepper, i32 mark) {
 }
 
 /* The main plan's next decision, if a variable is still open. */
-bool pharos_choose(const Stepper *stepper, i32 *cursor, Atom *atom) {
+bool pharos_choose(const Stepper *stepper, bool guided, i32 *cursor, Atom *atom) {
     LOADED(team, stepper);
     Branch branch = {{0, 0}, false};
-    bool open = choose_branch(&team, (Style){false, AS_PLANNED, AS_PLANNED, 0, false}, cursor, &branch);
+    bool open = choose_branch(&team, (Style){false, AS_PLANNED, AS_PLANNED, 0, guided}, cursor, &branch);
     *atom = branch.atom;
     save(&team);
     return open;
+}
+
+void pharos_fix_neighbourhood(const Stepper *stepper, i32 tactic, i32 size) {
+    LOADED(team, stepper);
+    team.record[LANE] = CAUSE_DECISION;
+    fix_neighbourhood(&team, (Tactic)tactic, size);
+    save(&team);
 }
 
 void pharos_weigh_failure(const Stepper *stepper) {

@@ -30,6 +30,7 @@ typedef struct {
     word queue_heads[QUEUE_COUNT];
     word queue_tails[QUEUE_COUNT];
     word failed;
+    word keeps_order;
     word seed;
     word work;
     word propagations;

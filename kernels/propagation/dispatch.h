@@ -109,6 +109,7 @@ static void explain_record(const Inquiry *inquiry, word record) {
     case KIND_INVERSE: explain_inverse(inquiry, RECORD(Inverse)); break;
     case KIND_CIRCUIT: explain_circuit(inquiry, RECORD(Circuit)); break;
     case KIND_CUMULATIVE: explain_cumulative(inquiry, RECORD(Cumulative)); break;
+    case KIND_KEEP_ORDER: explain_keep_order(inquiry, RECORD(KeepOrder)); break;
     /* An empty explanation would prove anything, so this is checked in every build. */
     default: assert(!"a propagator without explanations was given to a learning worker");
     }

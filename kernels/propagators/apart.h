@@ -20,11 +20,13 @@ INLINE bool may_precede(Team *team, global const Span *first, global const Span 
     return lower(team, first->start) + lower(team, first->length) <= upper(team, second->start);
 }
 
-OUTLINED void enforce_precedes(Team *team, Span first, View second_start) {
+enum { PRECEDES_SECOND, PRECEDES_FIRST, PRECEDES_LENGTH, PRECEDES_RULES };
+
+OUTLINED void enforce_precedes(Team *team, Span first, View second_start, word detail) {
     word start = lower(team, first.start), length = lower(team, first.length), limit = upper(team, second_start);
-    at_least(team, second_start, start + length, 0);
-    at_most(team, first.start, limit - length, 0);
-    at_most(team, first.length, limit - start, 0);
+    at_least(team, second_start, start + length, detail + PRECEDES_SECOND);
+    at_most(team, first.start, limit - length, detail + PRECEDES_FIRST);
+    at_most(team, first.length, limit - start, detail + PRECEDES_LENGTH);
 }
 
 INLINE void propagate_apart(Team *team, global const Apart *record, Crew crew) {
@@ -48,6 +50,6 @@ INLINE void propagate_apart(Team *team, global const Apart *record, Crew crew) {
         }
         /* With no way left, enforcing any fails. */
         if (ways < 2)
-            enforce_precedes(team, *first, second->start);
+            enforce_precedes(team, *first, second->start, 0);
     }
 }

@@ -81,12 +81,6 @@ INLINE void begin_episode(Team *team, Search *search) {
     at->style = draw_style(team, tactic, at->has_solution && improving);
 }
 
-/* Runs once the objective's bound has been propagated. */
-INLINE void enter_neighbourhood(Team *team, Search *search) {
-    i32 size = (i32)search->orders->tactics[search->at.tactic].size;
-    fix_neighbourhood(team, (Tactic)search->at.tactic, size / 2 + draw_below(team, size + 1));
-}
-
 INLINE void count_for_tactic(volatile global word *field, word amount) {
     if (LANE == 0)
         launch_add(counter(field), amount);

@@ -23,7 +23,7 @@ INLINE Then advance(Team *team, Search *search) {
     Position *at = &search->at;
     if (at->fixing) {
         at->fixing = false;
-        enter_neighbourhood(team, search);
+        fix_neighbourhood(team, (Tactic)at->tactic, (i32)search->orders->tactics[at->tactic].size);
         return THEN_PROPAGATE;
     }
     if (at->depth == search->report.length) {

@@ -131,9 +131,11 @@ INLINE void keep_value(Team *team, word variable) {
         assign(team, plain(2 * variable), value, 0);
 }
 
+/* Frees about `size` of the choices, give or take half. */
 OUTLINED void fix_neighbourhood(Team *team, Tactic tactic, i32 size) {
     global const Header *header = HEADER(team);
-    Neighbourhood around = {tactic, draw(team), size, 0};
+    Neighbourhood around = {tactic, draw(team), size / 2, 0};
+    around.size += draw_below(team, size + 1);
     around.origin = draw_below(team, WHOLE);
     if (tactic == TACTIC_RELAXATION) {
         around.size = (i32)header->relaxed_keep;

@@ -9,6 +9,7 @@ use super::statistics::{Counts, Statistics};
 use super::subproblem::Rank;
 use super::task::Task;
 use crate::layout::Goal;
+use crate::learn::Literal;
 use crate::specialise::Race;
 
 /// Workers wait while this many words of solutions are unprinted.
@@ -31,6 +32,8 @@ pub enum Verdict {
 pub struct State {
     pub ledger: Ledger,
     pub findings: Findings,
+    /// Short nogoods for all learning workers, each with the number of the one that found it.
+    pub nogoods: Vec<(usize, Box<[Literal]>)>,
     pub statistics: Statistics,
     pub race: Race,
     pub verdict: Option<Verdict>,
@@ -56,6 +59,7 @@ impl Board {
         let state = State {
             ledger: Ledger::new(task.ordered, task.options.subproblems),
             findings: Findings::new(task.image.objective_bounds().1),
+            nogoods: Vec::new(),
             statistics: Statistics::default(),
             race: Race::new(task),
             verdict: None,

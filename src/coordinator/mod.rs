@@ -27,10 +27,12 @@ pub use self::findings::Solution;
 use self::portfolio::{Hire, Role};
 pub use self::portfolio::{Turn, Worker};
 pub use self::statistics::{Counts, Statistics};
+pub use self::tactics::Tactics;
 pub use self::task::{Task, goal};
 use self::worker::{Duty, KernelWorker};
 use crate::device::opencl::{self, Found, Overrides};
 use crate::device::{self, Class};
+use crate::learn::{Improver, Prover};
 use crate::options::Specialise;
 use crate::specialise;
 
@@ -171,7 +173,7 @@ impl Search {
         let note_time = |state: &mut State, present| {
             state.count_effort(name, &Counts { present, ..Counts::default() })
         };
-        portfolio::take_turns(&self.board, roles, hire, note_time)
+        portfolio::take_turns(&self.task, &self.board, roles, hire, note_time)
     }
 
     fn seed(&self, name: &str, number: usize) -> u64 {
@@ -190,7 +192,17 @@ impl Search {
             Ok(match role {
                 Role::Complete => Box::new(kernel(Duty::Complete)?),
                 Role::Explore => Box::new(kernel(Duty::Explore)?),
-                Role::Learn(_) | Role::LearnNearby => Box::new(kernel(Duty::Complete)?),
+                Role::Learn(_) | Role::LearnNearby => match (task.learning_image()?, role) {
+                    (Some(image), Role::Learn(way)) => {
+                        Box::new(Prover::new(task, board, image, way, seed))
+                    }
+                    (Some(image), _) => Box::new(Improver::new(task, board, image, seed)),
+                    // Its stronger root propagation has already settled the matter.
+                    (None, _) => {
+                        board.end(Verdict::Exhausted);
+                        Box::new(kernel(Duty::Complete)?)
+                    }
+                },
             })
         });
         self.take_turns(&name, roles, &hire)

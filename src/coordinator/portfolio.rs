@@ -60,6 +60,9 @@ pub fn host_roles(task: &Task, thread: usize) -> Vec<(Role, f64)> {
             vec![(Complete, 1.0)]
         };
     }
+    if task.repeatable && task.goal == Goal::Optimise && task.model.search.relaxation.is_some() {
+        return vec![(Learn(0), 0.2), (LearnNearby, 0.8)];
+    }
     if task.repeatable || strategy == Strategy::Learn {
         return vec![(Learn(thread), 1.0)];
     }
@@ -128,6 +131,7 @@ impl Seat<'_> {
 
 /// Lets the roles take turns until there is a verdict. `on_turn` is told each turn's length.
 pub fn take_turns(
+    task: &Task,
     board: &Board,
     roles: Vec<(Role, f64)>,
     hire: &Hire,
@@ -176,6 +180,7 @@ pub fn take_turns(
         on_turn(&mut state, std::mem::replace(&mut last_turn, Instant::now()).elapsed());
         seat.idle = turn == Turn::Idle;
         match turn {
+            Turn::Worked { .. } | Turn::Idle if task.repeatable => seat.charge += 1.0 / seat.share,
             Turn::Worked { improved } if shared => {
                 seat.last_success = improved.then(Instant::now).or(seat.last_success);
                 seat.charge += started.elapsed().as_secs_f64() / seat.current_share(board, &state);

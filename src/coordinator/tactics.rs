@@ -4,7 +4,7 @@
 //! goes to the tactics that have lately brought the most improvements for their work.
 
 use super::task::Task;
-use crate::layout::{DIVE_COUNT, TACTIC_COUNT, Tactic, TacticOrders, TacticTally, WHOLE};
+use crate::layout::{DIVE_COUNT, Header, TACTIC_COUNT, Tactic, TacticOrders, TacticTally, WHOLE};
 
 const TACTICS: usize = TACTIC_COUNT as usize;
 
@@ -44,12 +44,12 @@ pub struct Tactics {
 }
 
 impl Tactics {
-    pub fn new(task: &Task) -> Self {
-        let header = &task.image.header;
+    pub fn new(task: &Task, header: &Header) -> Self {
         let prior = |tactic: Tactic| match tactic {
             Tactic::AnnotatedDive | Tactic::WeightedDive => 0.4,
             Tactic::Relaxation => 3.0 * f64::from(header.relaxed_count > 0),
-            _ if header.choice_count == 0 => 0.0,
+            // A search that follows the annotation has only the neighbourhood that it names.
+            _ if header.choice_count == 0 || task.repeatable => 0.0,
             Tactic::TimeWindow => 2.0 * f64::from(header.order_count > 0),
             _ => 1.0,
         };

@@ -123,7 +123,8 @@ impl Task {
         let build = || {
             let purpose = Purpose {
                 learning: true,
-                neighbourhoods: self.goal == Goal::Optimise,
+                neighbourhoods: self.goal == Goal::Optimise
+                    && (self.may_explore() || self.model.search.relaxation.is_some()),
                 ..purpose(self.goal, &self.options)
             };
             settled_image(&lower::for_learning(&self.model), purpose)

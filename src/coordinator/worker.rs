@@ -93,7 +93,7 @@ impl<'a> KernelWorker<'a> {
             duty,
             account,
             squad,
-            tactics: Tactics::new(task),
+            tactics: Tactics::new(task, &task.image.header),
             budget,
             speed: 0.0,
             spare: 0,
