@@ -171,3 +171,7 @@ typedef struct {
 
 /* Words that a team keeps after its Shape's parts to resume from. */
 #define RESUME_WORDS 32
+
+/* Local memory for a team's working state, and for each of its lanes'. A local store follows it. */
+#define TEAM_BYTES 192
+#define LANE_BYTES 40

@@ -7,12 +7,13 @@ use anyhow::{Result, ensure};
 use super::{Found, Runtime};
 use crate::device::{BUFFER_COUNT, Buffer, Class, Device, Traits, Word, widen};
 use crate::image::Image;
+use crate::layout::{LANE_BYTES, TEAM_BYTES};
 use crate::options::Memory;
 
 const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/search.cl"));
 
 const IMAGE_ARGUMENT: usize = 0;
-const LOCAL_STORE_ARGUMENT: usize = 1 + BUFFER_COUNT;
+const LOCAL_ARGUMENT: usize = 1 + BUFFER_COUNT;
 
 /// Short enough for a desktop to stay fluid, long enough to dwarf the transfers.
 const LAUNCH_TIME: Duration = Duration::from_millis(20);
@@ -23,9 +24,8 @@ const LANES_PER_UNIT: usize = 1024;
 const NVIDIA_REGISTERS: usize = 65536 / LANES_PER_UNIT;
 /// Since compute capability 8, a unit has this many times the local memory that one team may use.
 const NVIDIA_LOCAL_FACTOR: usize = 4;
-/// Local memory that a team needs beside its store: its own state, and the driver's share.
-const LOCAL_BYTES_PER_LANE: usize = 40;
-const LOCAL_BYTES_RESERVED: usize = 1200;
+/// Local memory that the driver keeps for each team.
+const LOCAL_BYTES_RESERVED: usize = 1024;
 /// Beyond this, allocating takes longer than more teams would save.
 const MEMORY_BYTES: usize = 16 << 30;
 
@@ -72,7 +72,8 @@ pub fn open(found: &Found, image: &Image, overrides: Overrides) -> Result<Box<dy
         .filter(|_| found.platform.starts_with("NVIDIA"))
         .unwrap_or(0);
     let store_bytes = image.stored_words() as usize * image.word_bytes();
-    let local_needed = store_bytes + team_size * LOCAL_BYTES_PER_LANE + LOCAL_BYTES_RESERVED;
+    let team_bytes = TEAM_BYTES as usize + team_size * LANE_BYTES as usize;
+    let local_needed = store_bytes + team_bytes + LOCAL_BYTES_RESERVED;
     let local_limit = found.handle.local_mem_size()? as usize;
     let local_per_unit = local_limit * if capability >= 8 { NVIDIA_LOCAL_FACTOR } else { 1 };
     let local_store = match overrides.memory {
@@ -99,10 +100,8 @@ pub fn open(found: &Found, image: &Image, overrides: Overrides) -> Result<Box<dy
     }
     let mut runtime = Runtime::build(found, SOURCE, &options, "search")?;
     runtime.write(IMAGE_ARGUMENT, image.bytes())?;
-    runtime.reserve_local(
-        LOCAL_STORE_ARGUMENT,
-        if local_store { store_bytes } else { image.word_bytes() },
-    )?;
+    runtime
+        .reserve_local(LOCAL_ARGUMENT, team_bytes + if local_store { store_bytes } else { 0 })?;
 
     let memory_bytes =
         (found.memory_bytes / 2).min(found.handle.max_mem_alloc_size()? as usize).min(MEMORY_BYTES);
