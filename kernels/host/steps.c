@@ -48,9 +48,11 @@ INLINE void save(const Team *team) {
     Team team;                                                                                     \
     load(stepper, &team)
 
-/* Has every propagator run, as if all their variables had changed. */
+/* Settles every bound and has every propagator run, as if all variables had changed. */
 void pharos_wake_all(const Stepper *stepper) {
     LOADED(team, stepper);
+    for (word bound = 0; bound < 2 * HEADER(&team)->variable_count; bound++)
+        leave_hole(&team, plain(bound));
     const Propagator *propagators = IN_IMAGE(&team, Propagator, HEADER(&team)->propagators);
     for (word number = 0; number < HEADER(&team)->propagator_count; number++) {
         if (propagators[number].queue == QUEUE_NONE)

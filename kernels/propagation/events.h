@@ -35,11 +35,13 @@ INLINE bool leave_hole(Team *team, View view) {
     if (!is_hole(team, view, value))
         return false;
     team->record[LANE] = CAUSE_HOLES;
-    at_least(team, view, smaller(next_value(team, view, value), larger(value, upper(team, view)) + 1), 0);
+    /* Always at least one step, which fails if the bounds have crossed. */
+    at_least(team, view, smaller(next_value(team, view, value + 1), larger(value, upper(team, view)) + 1), 0);
     return true;
 }
 
-INLINE Woken settle_bound(Team *team, Change change, bool other_bound_follows) {
+/* If the `next` entry brings the other bound to the same value, the news of a fixing is left to it. */
+INLINE Woken settle_bound(Team *team, Change change, Change next) {
     View view = plain(change.slot);
     global const Variable *variable = variable_of(team, view);
     Woken woken = {{0, 0}, {0, 0}};
@@ -49,7 +51,7 @@ INLINE Woken settle_bound(Team *team, Change change, bool other_bound_follows) {
         word high = upper(team, view);
         if (change.after > high)
             team->failed = true;
-        bool fixed = change.after == high && !other_bound_follows;
+        bool fixed = change.after == high && !(next.slot == (change.slot ^ 1) && next.after == -high);
         if (change.slot & 1)
             woken.general = (Watches){(i32)(fixed ? variable->fixed : variable->upper), (i32)variable->hole};
         else
@@ -93,7 +95,7 @@ INLINE void wake_watchers(Team *team, i32 head, i32 top) {
         Change change = team->trail[entry];
         invariant(team, change.slot > LITERAL_TRUE && change.slot < HEADER(team)->slot_count);
         if (is_bound_slot(team, change.slot))
-            woken = settle_bound(team, change, entry + 1 < top && team->trail[entry + 1].slot == (change.slot ^ 1));
+            woken = settle_bound(team, change, entry + 1 < top ? team->trail[entry + 1] : change);
         else
             woken = settle_holes(team, change);
     }

@@ -18,9 +18,22 @@ INLINE void charge_tactic(Team *team, Search *search, i32 *charged) {
     *charged = team->work[LANE];
 }
 
+INLINE void check_fixpoint(Team *team) {
+    FOR_LANES(bound, 2 * HEADER(team)->variable_count) {
+        word value = lower(team, plain(bound));
+        invariant(team, value >= team->image[HEADER(team)->root + bound]);
+        invariant(team, contains(team, plain(bound), value));
+    }
+    FOR_LANES(at, team->shape->stored - HEADER(team)->slot_count)
+        invariant(team, *flags_of(team, at * BITS_PER_PART) == 0);
+    team_sync();
+}
+
 /* At a fixpoint: takes the next step down, or says how to go on from a solution. */
 INLINE Then advance(Team *team, Search *search) {
     Position *at = &search->at;
+    if (CHECKED)
+        check_fixpoint(team);
     if (at->fixing) {
         at->fixing = false;
         fix_neighbourhood(team, (Tactic)at->tactic, (i32)search->orders->tactics[at->tactic].size);

@@ -48,6 +48,9 @@ INLINE void push_step(Team *team, Search *search, Atom atom, bool hidden) {
 
 INLINE void push_branch(Team *team, Search *search, Branch branch) {
     View subject = subject_of(branch.atom);
+    /* A replay may prune less than the first descent, and leave open an output that has one value. */
+    word length = search->report.length;
+    branch.hidden |= length > 0 && IN_MEMORY(team, Step, path)[length - 1].code & STEP_HIDDEN;
     /* Without a bitmap there is no `x != v`. Two steps give x = v, then x < v, then x > v. */
     if (branch.atom.code % ATOM_TESTS == TEST_EQUAL && !has_bitmap(team, subject)) {
         push_step(team, search, atom_at_most(subject, branch.atom.value), branch.hidden);

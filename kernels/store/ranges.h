@@ -18,12 +18,12 @@ INLINE bool lists(global const RangeList *list, word value) {
     return position < list->count && AFTER(Range, list)[position].low <= value;
 }
 
-/* Whether the view can take a listed value. */
+/* Whether the view can take a listed value. A bound on a hole is none, so a no never becomes a yes. */
 OUTLINED bool meets(Team *team, View view, global const RangeList *list) {
     global const Range *ranges = AFTER(Range, list);
     word low = lower(team, view), high = upper(team, view);
     ROLLED for (i32 at = range_reaching(list, low); at < list->count && ranges[at].low <= high; at++)
-        if (ranges[at].low <= low || next_value(team, view, ranges[at].low) <= smaller(ranges[at].high, high))
+        if (next_value(team, view, ranges[at].low) <= smaller(ranges[at].high, high))
             return true;
     return false;
 }
