@@ -3,7 +3,7 @@
  * Method       A chain of fixed successors may not close while a node outside it must be visited
  *              (Caseau and Laburthe, ICLP 1997). Once a cycle has closed, all other nodes loop.
  * Consistency  Those two rules.
- * Wakes on     A successor becoming fixed, or losing its self-loop.
+ * Wakes on     A successor becoming fixed, or losing its self-loop; without a bitmap, any bound.
  * Cost         O(n).
  * Reason       The chain and one node outside it, or the cycle.
  * Assumes      An all_different on the successors has run, as it is cheaper.

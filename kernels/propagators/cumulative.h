@@ -44,7 +44,7 @@ INLINE void fit_task(Team *team, Task task, Load load, global const Keyed *profi
     word sure_end = load.earliest + load.length, room = capacity - load.demand;
     ROLLED for (i32 at = 0; at + 1 < count && profile[at].key < start + load.length; at++) {
         word from = profile[at].key, to = profile[at + 1].key;
-        if (from >= load.latest && to <= sure_end) {
+        if (larger(from, load.latest) < smaller(to, sure_end)) {
             others = larger(others, profile[at].payload - load.demand);
         } else if (to > start && profile[at].payload > room) {
             start = to;

@@ -2,7 +2,8 @@
  *
  * Method       Removes the positions whose item cannot equal y, and from y what no live item has.
  *              Once i is fixed, its item and y share their domains.
- * Consistency  Domain with bitmaps, else bounds, if no variable repeats.
+ * Consistency  Domain if y has a bitmap; without one, holes in the items do not move its bounds.
+ *              Both only if no variable repeats.
  * Wakes on     Any change.
  * Cost         O(live positions * parts of y's bitmap).
  * Reason       For a position, what parts its item from y. For y, the same fact about each item,

@@ -1,6 +1,6 @@
 /* equal: (when -> x = y) and (unless -> x != y)
  *
- * Consistency  Domain with bitmaps, else bounds.
+ * Consistency  On each implication: domain with bitmaps, else bounds.
  * Wakes on     Either literal becoming true. Any change of x or y if there is a `when`, and
  *              otherwise their becoming fixed.
  * Cost         O(parts of a bitmap).

@@ -1,6 +1,6 @@
 /* equal_value: (when -> x = c) and (unless -> x != c)
  *
- * Consistency  Domain with a bitmap, else bounds.
+ * Consistency  On each implication: domain with a bitmap, else bounds.
  * Wakes on     Either literal becoming true, and c being removed or taken.
  * Cost         O(1).
  * Reason       The literal for a change of x, and x = c or x != c for a literal.

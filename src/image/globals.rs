@@ -28,7 +28,7 @@ impl Builder<'_> {
                 items: list,
                 except: excepted,
             }]);
-            self.on_fixed(item);
+            self.on_fixed_or_exposed(item);
         }
         if !except.is_empty() || items.len() < 3 {
             return;
@@ -107,7 +107,7 @@ impl Builder<'_> {
         self.append(&views);
         self.scratch_items = self.scratch_items.max(views.len());
         for (node, &successor) in (0..).zip(successors) {
-            self.on_fixed(successor);
+            self.on_fixed_or_exposed(successor);
             if partial {
                 self.on_value(successor, node);
             }
