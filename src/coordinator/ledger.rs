@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 
 use super::subproblem::{Lineage, Rank, Subproblem, share_left};
 
+/// A worker that is this many times faster than another should have its last subproblem.
+const DECISIVE_LEAD: f64 = 4.0;
+
 /// A worker's place in the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AccountId(usize);
@@ -88,8 +91,22 @@ impl Ledger {
         self.available().next().is_some_and(|first| first.0 < *rank)
     }
 
+    /// Whether a much faster worker is hungry, and is allowed the pool's leftmost subproblem.
+    pub fn is_outpaced(&self, id: AccountId) -> bool {
+        let speed = self.accounts[id.0].speed;
+        let outpaces = |other: &Account| {
+            other.hungry
+                && other.speed > DECISIVE_LEAD * speed.max(1.0)
+                && (other.solitary || self.reserve() == 0)
+        };
+        speed > 0.0 && self.accounts.iter().any(outpaces)
+    }
+
     /// Up to `wanted` subproblems, but no more of the pool than the taker's share of the speed.
     pub fn take(&mut self, id: AccountId, wanted: usize) -> Vec<Subproblem> {
+        if self.is_outpaced(id) && self.available().nth(1).is_none() {
+            return Vec::new();
+        }
         let own = &self.accounts[id.0];
         let total_speed: f64 = self.accounts.iter().map(|account| account.speed).sum();
         let fair = (self.pool.len() as f64 * own.speed / total_speed.max(1.0)) as usize;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::board::{Board, State};
+use super::board::{Board, State, Verdict};
 use super::findings::Solution;
 use super::ledger::{Account, AccountId};
 use super::portfolio::{self, Turn, Worker};
@@ -159,7 +159,7 @@ impl<'a> KernelWorker<'a> {
                 ),
             );
             // What cannot be split is better finished by someone much faster.
-            gave_all = given.is_empty() && self.speed > 0.0 && lead > 4.0 * hungry as f64;
+            gave_all = given.is_empty() && ledger.is_outpaced(self.account);
             ledger.put(if gave_all { holdings.release(|_| true) } else { given });
         }
         if !gave_all {
@@ -333,6 +333,11 @@ impl Worker for KernelWorker<'_> {
 impl Drop for KernelWorker<'_> {
     fn drop(&mut self) {
         self.board.update(|state| {
+            // A panic may have lost solutions or subproblems, which must not look like exhaustion.
+            if std::thread::panicking() {
+                state.end(Verdict::Failed(format!("internal error on {}", self.name)));
+                return;
+            }
             state.ledger.put(self.squad.holdings.release(|_| true));
             state.ledger.update(self.account, Account::default());
         });
