@@ -1,5 +1,7 @@
 //! Lists the machine's OpenCL devices.
 
+use std::sync::LazyLock;
+
 use opencl3::device::{
     CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device,
 };
@@ -48,6 +50,12 @@ impl PartialEq for Found {
 
 /// Each device once. A missing loader or a broken platform just contributes none.
 pub fn discover() -> Vec<Found> {
+    // Drivers set themselves up when first asked, and PoCL crashes if two threads ask at once.
+    static DEVICES: LazyLock<Vec<Found>> = LazyLock::new(ask_platforms);
+    DEVICES.clone()
+}
+
+fn ask_platforms() -> Vec<Found> {
     let platforms = get_platforms().inspect_err(|error| log::info!("no OpenCL platform: {error}"));
     let mut devices: Vec<Found> = Vec::new();
     for platform in platforms.unwrap_or_default() {
