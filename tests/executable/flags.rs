@@ -11,6 +11,7 @@ var 1..5: y;
 constraint int_ne(x, y);
 solve :: int_search([x, y], input_order, indomain_min, complete) maximize x;
 ";
+const ONE_THREAD: &str = "--devices host -p 1 --strategy complete";
 const SIZED: &str = r#"int: n; var 1..n: x; constraint x > n - 1; output ["x is \(x)\n"];"#;
 
 fn solve(flags: &str, flatzinc: &str) -> Printed {
@@ -44,7 +45,7 @@ fn a_list_is_called_complete_only_if_the_search_ran_out() {
 fn improvements_are_printed_only_on_request() {
     let folder = Folder::with(&[("golomb.mzn", include_str!("../../examples/golomb.mzn"))]);
     // One thread that follows the annotation finds the same solutions every time.
-    let solve = |flag| folder.solve(&format!("{flag} --devices host -p 1 golomb.mzn"));
+    let solve = |flag| folder.solve(&format!("{flag} {ONE_THREAD} golomb.mzn"));
     let lengths = |printed: &Printed| -> Vec<u32> {
         let lines = printed.output.lines().filter_map(|line| line.strip_prefix("length "));
         lines.map(|line| line.split(',').next().unwrap().parse().unwrap()).collect()

@@ -60,7 +60,7 @@ class Client(unittest.TestCase):
 
     def test_intermediate_solutions_improve_up_to_the_optimum(self):
         result = load("examples/golomb.mzn").solve(
-            intermediate_solutions=True, processes=1, devices="host"
+            intermediate_solutions=True, processes=1, devices="host", strategy="complete"
         )
         lengths = [solution.objective for solution in result.solution]
         self.assertEqual((result.status, lengths[-1]), (Status.OPTIMAL_SOLUTION, 44))
