@@ -133,8 +133,9 @@ OUTLINED Atom cut_domain(Team *team, View view, Cut cut, word hint) {
     return value > low && value < high && !has_bitmap(team, view) ? atom_at_most(view, value - 1) : opposite(atom);
 }
 
-/* Advances the cursor past the fixed items. Returns false if there are no others. */
-INLINE bool choose_branch(Team *team, Style style, i32 *cursor, Branch *branch) {
+/* Advances the cursor past the fixed items. Returns false if there are no others.
+ * Inlined beside `push_branch`, it sends the optimiser of NVIDIA's driver 580 into an endless loop. */
+OUTLINED bool choose_branch(Team *team, Style style, i32 *cursor, Branch *branch) {
     global const Plan *plan = plan_for(team, style);
     global const Item *items = IN_IMAGE(team, Item, plan->items);
     i32 at = *cursor = first_open(team, plan, *cursor);

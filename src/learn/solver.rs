@@ -47,7 +47,7 @@ pub struct Solver<'a> {
     /// Taken before any other decision, if it is open.
     pub next_decision: Option<Literal>,
     /// Whether the preferred values stay a solution's, and do not follow the search.
-    pub anchored: bool,
+    anchored: bool,
     /// Short nogoods learnt since the owner last took them.
     pub shareable: Vec<Box<[Literal]>>,
     pub root_changed: bool,
@@ -160,6 +160,11 @@ impl<'a> Solver<'a> {
         }
         self.preferred[..values.len()].copy_from_slice(values);
         self.state.stepper.set_solution(&self.preferred);
+    }
+
+    #[cfg(test)]
+    pub fn last_nogood(&self) -> &[Literal] {
+        &self.analysis.nogood
     }
 
     fn begin_level(&mut self) {

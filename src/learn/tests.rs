@@ -1,1 +1,302 @@
+//! Explanations and nogoods against brute force, and learning against plain search.
 
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+
+use super::Literal;
+use super::activity::Grain;
+use super::analysis::{Conflict, explain, explain_conflict, literals_of};
+use super::nogoods::Nogoods;
+use super::solver::{Branching, Halt, Solver};
+use super::state::{Need, State};
+use crate::harness::{self, Size};
+use crate::image::{self, Image, Purpose};
+use crate::int_set::IntSet;
+use crate::layout::{Atom, CAUSE_DECISION, KIND_LIMIT, Kind, Outcome, Test};
+use crate::model::{Constraint, Model};
+use crate::options::{Domains, Options, Strategy};
+use crate::presolve::presolve;
+use crate::solve::{self, Handle};
+use crate::{flatzinc, lower, stepper, verify};
+
+/// Brute force gives up after this many partial assignments.
+const EFFORT: usize = 60_000;
+
+/// How many seeds a test takes: `PHAROS_LEARNING_SEEDS` replaces the quick number.
+fn seeds(quick: u64) -> std::ops::Range<u64> {
+    0..std::env::var("PHAROS_LEARNING_SEEDS").map_or(quick, |seeds| seeds.parse().unwrap())
+}
+
+/// Without root propagation, which would leave the propagators less to do.
+fn learning_model(text: &str) -> Option<Model> {
+    let model = lower::lower(&flatzinc::parse("random", text).unwrap()).ok()?;
+    Some(lower::for_learning(&presolve(model, |model| Some(model.domains.clone())).ok()?.model?))
+}
+
+fn image_of(model: &Model, seed: u64) -> Option<Image> {
+    let domains = [Domains::Auto, Domains::Bitmap, Domains::Interval][seed as usize % 3];
+    let purpose = Purpose {
+        domains,
+        learning: true,
+        branching: Some(image::Branching::default()),
+        neighbourhoods: false,
+    };
+    let mut image = Image::build(model, purpose).unwrap();
+    stepper::settle(&mut image).then_some(image)
+}
+
+/// Every solution over `variables`, with the others at their least; `None` if there are too many.
+fn brute_force(model: &Model, variables: &[usize]) -> Option<Vec<Vec<i64>>> {
+    let mut due = vec![Vec::new(); variables.len()];
+    for constraint in &model.constraints {
+        let mut last = 0;
+        constraint.for_each_view(|view| {
+            last = last.max(variables.binary_search(&view.variable.index()).unwrap_or(0))
+        });
+        due[last].push(constraint);
+    }
+    let mut partial =
+        vec![model.domains.iter().map(|domain| domain.bounds().0).collect::<Vec<_>>()];
+    for (&variable, due) in variables.iter().zip(due) {
+        let domain = &model.domains[variable];
+        if (partial.len() as u64).saturating_mul(domain.size()) > EFFORT as u64 {
+            return None;
+        }
+        let extend = |values: Vec<i64>| {
+            domain.values().map(move |value| {
+                let mut values = values.clone();
+                values[variable] = value;
+                values
+            })
+        };
+        partial = partial
+            .into_iter()
+            .flat_map(extend)
+            .filter(|values| due.iter().all(|each| each.holds(values)))
+            .collect();
+    }
+    Some(partial)
+}
+
+fn all_hold(literals: impl IntoIterator<Item = Literal>, values: &[i64]) -> bool {
+    literals.into_iter().all(|literal| literal.holds_for(values[literal.variable()]))
+}
+
+/// Checks that atoms held before an entry, and that every solution which has them has `implied`.
+fn check_explanation(
+    state: &State,
+    entry: usize,
+    atoms: &[Atom],
+    implied: Option<Literal>,
+    solutions: &[Vec<i64>],
+    case: &str,
+) {
+    let literals = || atoms.iter().map(|&atom| Literal::from(atom));
+    for literal in literals() {
+        assert!(state.is_true(literal), "{literal:?} does not hold in {case}");
+        assert!(
+            state.locate(literal).is_none_or(|need| need.entry < entry),
+            "{literal:?} is too late in {case}"
+        );
+    }
+    let wrong = solutions.iter().find(|values| {
+        all_hold(literals(), values) && implied.is_none_or(|implied| !all_hold([implied], values))
+    });
+    assert_eq!(wrong, None, "{atoms:?} does not imply {implied:?} in {case}");
+}
+
+/// Makes random decisions up to a failure, checks every explanation, and notes whose they were.
+fn dive(
+    image: &Image,
+    variables: &[usize],
+    solutions: &[Vec<i64>],
+    random: &mut Rng,
+    case: &str,
+    kinds: &mut BTreeSet<i64>,
+) {
+    let mut state = State::new(image, image.first_capacity().trail, 0);
+    let nogoods = Nogoods::new(&state);
+    let mut outcome = Outcome::Fixpoint;
+    for _ in 0..3 * variables.len() {
+        let variable = variables[random.usize(..variables.len())];
+        let (low, high) = state.bounds(variable);
+        let test = Test::ALL[random.usize(..if state.has_bitmap(variable) { 4 } else { 2 })];
+        let literal = Literal::new(
+            variable,
+            test,
+            random.i64(low..=high) * if test == Test::NegatedAtLeast { -1 } else { 1 },
+        );
+        if outcome == Outcome::Fixpoint && state.is_open(literal) {
+            state.stepper.impose(literal.into(), CAUSE_DECISION, 0);
+            outcome = state.stepper.propagate(i32::MAX / 2, i32::MAX as usize);
+        }
+    }
+    for entry in 0..state.stepper.trail().len() {
+        let (change, reason) = state.stepper.entry(entry);
+        if reason.record == CAUSE_DECISION {
+            continue;
+        }
+        kinds.extend(usize::try_from(reason.record).map(|record| image.words[record] % KIND_LIMIT));
+        let amounts = match state.is_bound_slot(change.slot) {
+            true => vec![change.after, random.i64(change.before + 1..=change.after)],
+            false => vec![change.before ^ change.after],
+        };
+        for needed in amounts
+            .into_iter()
+            .flat_map(|amount| literals_of(&state, Need { entry, amount }))
+            .collect::<Vec<_>>()
+        {
+            let mut atoms = Vec::new();
+            explain(&mut state, &nogoods, entry, needed, &mut atoms);
+            check_explanation(&state, entry, &atoms, Some(needed), solutions, case);
+        }
+    }
+    if outcome == Outcome::Failed {
+        let mut atoms = Vec::new();
+        explain_conflict(&mut state, &nogoods, Conflict::Refused, &mut atoms);
+        check_explanation(&state, usize::MAX, &atoms, None, solutions, case);
+    }
+}
+
+#[test]
+fn every_explanation_held_earlier_and_implies_its_pruning() {
+    let mut kinds = BTreeSet::new();
+    let texts = seeds(30)
+        .flat_map(|seed| harness::names().map(move |name| (harness::single(name, seed), seed)));
+    for (model, seed) in texts.filter_map(|(text, seed)| Some((learning_model(&text)?, seed))) {
+        let mut random = Rng::with_seed(seed);
+        for constraint in random.choose_multiple(&model.constraints, 3) {
+            let mut constraints = vec![constraint.clone()];
+            if let Constraint::Circuit { successors, .. } = constraint {
+                constraints.push(Constraint::AllDifferent {
+                    items: successors.clone(),
+                    except: IntSet::default(),
+                    hall: false,
+                });
+            }
+            let alone = Model { constraints, ..model.clone() };
+            let mut variables = BTreeSet::new();
+            constraint.for_each_view(|view| _ = variables.insert(view.variable.index()));
+            let variables: Vec<_> = variables.into_iter().collect();
+            let (Some(image), Some(solutions)) =
+                (image_of(&alone, seed), brute_force(&alone, &variables))
+            else {
+                continue;
+            };
+            let case = format!("seed {seed}\n{alone}");
+            (0..6)
+                .for_each(|_| dive(&image, &variables, &solutions, &mut random, &case, &mut kinds));
+        }
+    }
+    let lowered_away = [Kind::Count, Kind::Apart, Kind::EdgeFinding, Kind::KeepOrder];
+    for kind in Kind::ALL.into_iter().filter(|kind| !lowered_away.contains(kind)) {
+        assert!(kinds.contains(&(kind as i64)), "{kind:?} explained nothing");
+    }
+}
+
+/// Lists the solutions by forbidding each in turn, which makes for many more conflicts than one.
+#[test]
+fn no_solution_violates_a_nogood() {
+    let mut checked = 0;
+    for seed in seeds(600) {
+        let Some(model) = learning_model(&harness::mixed(seed, Size::Small)) else { continue };
+        let variables: Vec<_> = (0..model.domains.len()).collect();
+        let (Some(image), Some(mut left)) =
+            (image_of(&model, seed), brute_force(&model, &variables))
+        else {
+            continue;
+        };
+        // A short trail has to grow on the way.
+        let mut solver = Solver::new(
+            &image,
+            [16, 4096][seed as usize % 2],
+            [Grain::Atoms, Grain::Variables][seed as usize / 2 % 2],
+            seed,
+        );
+        solver.failures_left = u64::MAX;
+        solver.branching = [Branching::Annotation, Branching::Activity][seed as usize / 4 % 2];
+        let mut found = 0;
+        while found < 150 {
+            let mut halt = solver.step(u64::MAX).err();
+            if halt.is_none() && solver.take_counts().nogoods > 0 {
+                let nogood = solver.last_nogood();
+                assert!(
+                    !left.iter().any(|values| all_hold(nogood.iter().copied(), values)),
+                    "seed {seed}: {nogood:?}\n{model}"
+                );
+                checked += 1;
+            }
+            if halt == Some(Halt::Solved) {
+                let values = solver.take_solution().to_vec();
+                left.swap_remove(
+                    left.iter()
+                        .position(|each| *each == values)
+                        .unwrap_or_else(|| panic!("seed {seed}: {values:?}\n{model}")),
+                );
+                let bounds = values.iter().enumerate().flat_map(|(variable, &value)| {
+                    [
+                        Literal::at_least(2 * variable, value),
+                        Literal::at_least(2 * variable + 1, -value),
+                    ]
+                });
+                solver.return_to(0);
+                solver.forbid(&bounds.collect::<Vec<_>>());
+                halt = solver.settle().err();
+                found += 1;
+            }
+            if let Some(halt) = halt {
+                assert_eq!((halt, left.len()), (Halt::Refuted, 0), "seed {seed}\n{model}");
+                break;
+            }
+        }
+    }
+    assert!(checked > 1000, "only {checked} nogoods were learnt");
+}
+
+/// The last solution's objective (0 without one), or `None` if there is no solution.
+fn answer(text: &str, options: Options) -> Option<i64> {
+    let program = flatzinc::parse("random", text).unwrap();
+    let options = Options { devices: "host".to_owned(), ..options };
+    let mut last = None;
+    let note = |batch: &[_]| {
+        last = batch
+            .last()
+            .map(|assignment| verify::objective(&program, assignment).unwrap_or(0))
+            .or(last);
+        Ok(())
+    };
+    let solved = solve::prepare(&program, &options)
+        .and_then(|prepared| solve::solve(&program, prepared, &Handle::default(), note));
+    solved.unwrap_or_else(|error| panic!("{error:#}\n{text}"));
+    last
+}
+
+#[test]
+fn learning_agrees_with_plain_search() {
+    let mut solved = 0;
+    for seed in seeds(400) {
+        let text = harness::mixed(seed, Size::Large);
+        let plain = answer(
+            &text,
+            Options { strategy: Strategy::Complete, threads: 1, ..Options::default() },
+        );
+        let domains = [Domains::Auto, Domains::Bitmap, Domains::Interval][seed as usize % 3];
+        let (strategy, threads, free_search) = [
+            (Strategy::Auto, 1, false),
+            (Strategy::Learn, 1, true),
+            (Strategy::Learn, 3, true),
+            (Strategy::Auto, 3, true),
+        ][seed as usize % 4];
+        assert_eq!(
+            answer(
+                &text,
+                Options { strategy, threads, free_search, domains, seed, ..Options::default() }
+            ),
+            plain,
+            "seed {seed}\n{text}"
+        );
+        solved += usize::from(plain.is_some());
+    }
+    assert!(solved > 100, "only {solved} models had a solution");
+}

@@ -98,7 +98,7 @@ pub fn open(found: &Found, image: &Image, overrides: Overrides) -> Result<Box<dy
     if capability > 0 {
         options += &format!(" -cl-nv-maxrregcount={registers}");
     }
-    let mut runtime = Runtime::build(found, SOURCE, &options, "search")?;
+    let mut runtime = Runtime::build(found, &std::env::var("PHAROS_SRC").map_or(SOURCE.to_owned(), |p| std::fs::read_to_string(p).unwrap()), &options, "search")?;
     runtime.write(IMAGE_ARGUMENT, image.bytes())?;
     runtime
         .reserve_local(LOCAL_ARGUMENT, team_bytes + if local_store { store_bytes } else { 0 })?;
