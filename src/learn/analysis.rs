@@ -207,26 +207,35 @@ impl Analysis {
     /// One literal for all that the nogood has left at the level of the entry just taken from it.
     fn as_implication_point(&mut self, state: &State, need: Need) -> Option<Literal> {
         let level_start = state.marks[state.level_of(need.entry) - 1];
-        let mut literals = literals_of(state, need);
-        let literal = literals.next().filter(|_| literals.next().is_none())?;
-        let Some(&partner) = self.entries.peek().filter(|&&next| next >= level_start) else {
-            return Some(literal);
+        let next_at_level = |entries: &BinaryHeap<usize>| {
+            entries.peek().copied().filter(|&next| next >= level_start)
         };
-        // Two bounds that meet are one equality, as are the two entries of such a decision.
         let (change, reason) = state.stepper.entry(need.entry);
         let is_decision = reason.record == CAUSE_DECISION;
+        // A variable fixed on a hole makes a literal both true and false. Its negation may then
+        // hold already where the search jumps to, and asserting it would change nothing.
+        let asserts = |literal: &Literal| is_decision || !state.is_false(*literal);
+        let mut literals = literals_of(state, need);
+        let literal = literals.next().filter(|_| literals.next().is_none())?;
+        let Some(partner) = next_at_level(&self.entries) else {
+            return Some(literal).filter(asserts);
+        };
+
+        // Two bounds that meet are one equality, as are the two entries of such a decision.
+        let variable = literal.variable();
         let meet = literal.is_bound()
             && state.stepper.entry(partner).0.slot == change.slot ^ 1
             && self.notes[partner].amount == -need.amount;
-        if !(is_decision || (meet && state.has_bitmap(literal.variable()))) {
+        let equality = Literal::new(variable, Test::Equal, state.bounds(variable).0);
+        if !(is_decision || (meet && state.has_bitmap(variable))) || !asserts(&equality) {
             return None;
         }
         self.entries.pop();
-        if self.entries.peek().is_some_and(|&next| next >= level_start) {
+        if next_at_level(&self.entries).is_some() {
             self.entries.push(partner);
             return None;
         }
-        Some(Literal::new(literal.variable(), Test::Equal, state.bounds(literal.variable()).0))
+        Some(equality)
     }
 
     /// Whether the nogood's earlier literals imply a need.

@@ -294,6 +294,7 @@ impl<'a> Solver<'a> {
         self.counts.backjumps += u64::from(level + 1 < self.state.level());
         self.return_to(level);
         let nogood = &self.analysis.nogood;
+        debug_assert!(self.state.is_open(nogood[0]), "a nogood asserts nothing");
         if span <= SHARED_SPAN && nogood.len() <= SHARED_LENGTH {
             self.shareable.push(nogood.as_slice().into());
         }

@@ -57,11 +57,8 @@ pub fn open(found: &Found, image: &Image, overrides: Overrides) -> Result<Box<dy
         team_size.is_power_of_two() && team_size <= largest_team,
         "--team-size must be a power of two up to {largest_team}"
     );
-    let tune =
-        |name: &str, default: usize| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let registers = tune("PHAROS_REGS", NVIDIA_REGISTERS);
     let teams_per_unit =
-        if is_cpu { 1 } else { (65536 / registers / team_size.max(GPU_TEAM_SIZE)).max(1) };
+        if is_cpu { 1 } else { (LANES_PER_UNIT / team_size.max(GPU_TEAM_SIZE)).max(1) };
     let teams =
         if overrides.teams == 0 { found.compute_units * teams_per_unit } else { overrides.teams };
 
@@ -96,9 +93,9 @@ pub fn open(found: &Found, image: &Image, overrides: Overrides) -> Result<Box<dy
     ];
     let mut options = definitions.map(|(name, value)| format!("-D{name}={value}")).join(" ");
     if capability > 0 {
-        options += &format!(" -cl-nv-maxrregcount={registers}");
+        options += &format!(" -cl-nv-maxrregcount={NVIDIA_REGISTERS}");
     }
-    let mut runtime = Runtime::build(found, &std::env::var("PHAROS_SRC").map_or(SOURCE.to_owned(), |p| std::fs::read_to_string(p).unwrap()), &options, "search")?;
+    let mut runtime = Runtime::build(found, SOURCE, &options, "search")?;
     runtime.write(IMAGE_ARGUMENT, image.bytes())?;
     runtime
         .reserve_local(LOCAL_ARGUMENT, team_bytes + if local_store { store_bytes } else { 0 })?;
