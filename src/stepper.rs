@@ -280,3 +280,6 @@ pub fn root_domains(model: &Model, domains: Domains) -> Option<Vec<IntSet>> {
         .map(|(index, domain)| domain.intersection(&stepper.domain(index)));
     feasible.then(|| narrowed.collect())
 }
+
+#[cfg(test)]
+mod unsettled;
