@@ -25,6 +25,8 @@ mod presolve;
 mod solve;
 mod specialise;
 mod stepper;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 pub use app::run;

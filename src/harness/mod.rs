@@ -4,6 +4,9 @@
 //! variables around them. So most models have a solution, whatever the predicate and the values.
 
 mod annotations;
+mod case;
+pub mod classics;
+mod long;
 mod mixed;
 mod oracle;
 mod palette;
@@ -12,15 +15,24 @@ mod tests;
 mod witness;
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use fastrand::Rng;
 use rustc_hash::FxBuildHasher;
 
 use crate::flatzinc::signature::Signature;
+pub use case::{Case, Question, Run};
+pub use long::{long, long_names};
 pub use mixed::{Size, mixed};
 pub use oracle::{for_each_solution, optimum, solutions};
 use palette::Palette;
 use sketch::Sketch;
+
+/// The seeds of a random test: `count` of them, times `PHAROS_TEST_SCALE` if that is set.
+pub fn seeds(count: u64) -> Range<u64> {
+    let scale = std::env::var("PHAROS_TEST_SCALE").map_or(Ok(1), |scale| scale.parse());
+    0..count * scale.expect("PHAROS_TEST_SCALE is a whole number")
+}
 
 /// The name of every predicate that the reader accepts.
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -41,10 +53,10 @@ pub fn single(name: &str, seed: u64) -> String {
     sketch.finish("solve satisfy;")
 }
 
-fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
 
-fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
 }

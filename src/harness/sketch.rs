@@ -247,7 +247,7 @@ impl Sketch {
     }
 }
 
-fn items(argument: &Argument) -> &[Argument] {
+pub fn items(argument: &Argument) -> &[Argument] {
     match argument {
         Argument::Array(items) => items,
         _ => std::slice::from_ref(argument),

@@ -118,7 +118,7 @@ fn attempt(sketch: &mut Sketch, signature: &Signature) -> Vec<Argument> {
         }
         Cumulative => cumulative(sketch, length),
         Disjunctive => disjunctive(sketch, length),
-        Diffn => diffn(sketch, length.min(4)),
+        Diffn => diffn(sketch, length.min(4).max(sketch.shortest_array)),
         Table => table(sketch, parameters[0].kind, length.clamp(1, 4)),
         Count => {
             let (items, value) = (sketch.values(Type::Int, length), sketch.value(Type::Int));
@@ -241,7 +241,7 @@ fn indices(positions: Vec<usize>, base: i64) -> Argument {
 }
 
 fn inverse(sketch: &mut Sketch, length: usize) -> Vec<Argument> {
-    let forward = permutation(sketch, length.min(4));
+    let forward = permutation(sketch, length.min(4).max(sketch.shortest_array));
     let mut backward: Vec<_> = (0..forward.len()).collect();
     backward.sort_by_key(|&position| forward[position]);
     if sketch.chance(0.05) {
@@ -296,7 +296,8 @@ fn disjunctive(sketch: &mut Sketch, length: usize) -> Vec<Argument> {
 }
 
 fn diffn(sketch: &mut Sketch, length: usize) -> Vec<Argument> {
-    let (xs, ys) = (crowded(sketch, length, 3), crowded(sketch, length, 3));
+    let width = (2 * length as i64 - 5).max(3);
+    let (xs, ys) = (crowded(sketch, length, width), crowded(sketch, length, width));
     let (widths, heights) = (sizes(sketch, length), sizes(sketch, length));
     vec![ints(xs), ints(ys), ints(widths), ints(heights), sketch.constant(Type::Bool)]
 }

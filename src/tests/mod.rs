@@ -1,0 +1,21 @@
+//! The whole solver against brute force and plain references, from FlatZinc to printed solutions.
+
+mod buffers;
+mod consistency;
+mod order;
+mod runtimes;
+
+use crate::options::{Domains, Options, Specialise, Strategy};
+
+const DOMAINS: [Domains; 3] = [Domains::Auto, Domains::Bitmap, Domains::Interval];
+
+/// One thread of the search kernel, following the annotation.
+fn one_worker() -> Options {
+    Options {
+        devices: "host".to_owned(),
+        threads: 1,
+        strategy: Strategy::Complete,
+        specialise: Specialise::Off,
+        ..Options::default()
+    }
+}
