@@ -13,6 +13,8 @@ mod statistics;
 mod subproblem;
 mod tactics;
 mod task;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::panic::{self, AssertUnwindSafe};
