@@ -4,7 +4,6 @@
 //! FlatZinc file, `flatzinc` reads it, `lower` makes a `model` of it, `presolve` simplifies that,
 //! and `image` compiles it. The `coordinator` has each `device` search it, beside `learn`, and
 //! `solve` has `verify` check every solution before `app` prints it.
-#![allow(dead_code, unused_imports)]
 
 mod app;
 mod cli;

@@ -169,16 +169,11 @@ fn verified(program: &Program, task: &Task, solution: &Arc<Solution>) -> Result<
     };
     verify::check(program, &assignment).map_err(|violation| wrong(violation.to_string()))?;
     if let Some(objective) = verify::objective(program, &assignment) {
-        let claimed = user_objective(program, solution.objective);
+        let claimed = task.model.stated(solution.objective);
         ensure!(
             objective == claimed,
             wrong(format!("its objective is {objective}, not {claimed}"))
         );
     }
     Ok(assignment)
-}
-
-/// The model always maximises; this is the value as the program states its objective.
-pub fn user_objective(program: &Program, objective: i64) -> i64 {
-    if matches!(program.goal, flatzinc::Goal::Minimize(_)) { -objective } else { objective }
 }

@@ -6,7 +6,8 @@ use std::ffi::c_void;
 use crate::image::{Capacity, Image, Purpose};
 use crate::int_set::IntSet;
 use crate::layout::{
-    Atom, BITS_PER_PART, Change, NO_ENTRY, Outcome, Reason, Registers, Shape, Tactic, words_in,
+    Atom, BITS_PER_PART, Change, Course, NO_ENTRY, Outcome, Reason, Registers, Shape, Tactic,
+    words_in,
 };
 use crate::model::Model;
 use crate::options::Domains;
@@ -31,7 +32,13 @@ unsafe extern "C" {
     fn pharos_impose(stepper: &Pointers, atom: Atom, cause: i64, detail: i64);
     fn pharos_propagate(stepper: &Pointers, work: i32, seen: i32) -> i64;
     fn pharos_undo(stepper: &Pointers, mark: i32);
-    fn pharos_choose(stepper: &Pointers, guided: bool, cursor: &mut i32, atom: &mut Atom) -> bool;
+    fn pharos_choose(
+        stepper: &Pointers,
+        course: i32,
+        guided: bool,
+        cursor: &mut i32,
+        atom: &mut Atom,
+    ) -> bool;
     fn pharos_fix_neighbourhood(stepper: &Pointers, tactic: i32, size: i32);
     fn pharos_weigh_failure(stepper: &Pointers);
     fn pharos_explain(
@@ -132,19 +139,20 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    /// Takes back the entries from `mark` on, which must have been a fixpoint.
+    /// Takes back the entries from `mark` on, which must be a fixpoint before the search goes on.
     pub fn undo(&mut self, mark: usize) {
         assert!(mark <= self.trail().len());
         // SAFETY: the buffers fit the image, and the mark lies within the trail.
         unsafe { pharos_undo(&self.pointers(), mark as i32) }
     }
 
-    /// The main plan's next decision at a fixpoint. The items before `cursor` are known to be fixed.
-    pub fn choose(&mut self, guided: bool, cursor: &mut i32) -> Option<Atom> {
+    /// A plan's next decision at a fixpoint. The items before `cursor` are known to be fixed.
+    pub fn choose(&mut self, course: Course, guided: bool, cursor: &mut i32) -> Option<Atom> {
         let mut atom = Atom::default();
         assert!(*cursor >= 0);
         // SAFETY: the buffers fit the image, and a cursor past the plan's end finds nothing.
-        unsafe { pharos_choose(&self.pointers(), guided, cursor, &mut atom) }.then_some(atom)
+        unsafe { pharos_choose(&self.pointers(), course as i32, guided, cursor, &mut atom) }
+            .then_some(atom)
     }
 
     /// The solution that guides [`choose`](Self::choose), and that neighbourhoods lie around.

@@ -14,7 +14,8 @@ typedef struct {
 
 INLINE void load(const Stepper *stepper, Team *team) {
     const Registers *registers = stepper->registers;
-    form_team(team, stepper->image, stepper->shape, stepper->memory, stepper->memory, (u32)registers->seed);
+    form_team(team, stepper->image, stepper->shape, stepper->memory, stepper->memory,
+              (u32)registers->seed);
     team->reasons = stepper->reasons;
     team->latest = stepper->latest;
     team->registers = stepper->registers;
@@ -86,11 +87,12 @@ void pharos_undo(const Stepper *stepper, i32 mark) {
     save(&team);
 }
 
-/* The main plan's next decision, if a variable is still open. */
-bool pharos_choose(const Stepper *stepper, bool guided, i32 *cursor, Atom *atom) {
+/* A plan's next decision, if a variable is still open. */
+bool pharos_choose(const Stepper *stepper, i32 course, bool guided, i32 *cursor, Atom *atom) {
     LOADED(team, stepper);
     Branch branch = {{0, 0}, false};
-    bool open = choose_branch(&team, (Style){false, AS_PLANNED, AS_PLANNED, 0, guided}, cursor, &branch);
+    bool open =
+        choose_branch(&team, (Style){course, AS_PLANNED, AS_PLANNED, 0, guided}, cursor, &branch);
     *atom = branch.atom;
     save(&team);
     return open;
@@ -110,8 +112,8 @@ void pharos_weigh_failure(const Stepper *stepper) {
 }
 
 /* Cites why the propagator of `reason` could claim `needed`, just before trail entry `entry`. */
-void pharos_explain(const Stepper *stepper, const word *root, word entry, const Reason *reason, word asserted, Atom needed,
-                    void (*cite)(void *, word, word), void *sink) {
+void pharos_explain(const Stepper *stepper, const word *root, word entry, const Reason *reason,
+                    word asserted, Atom needed, void (*cite)(void *, word, word), void *sink) {
     LOADED(team, stepper);
     Inquiry inquiry = {&team, root, entry, reason->detail, needed, asserted, cite, sink};
     explain_record(&inquiry, reason->record);

@@ -72,10 +72,18 @@ typedef enum {
     CUT_NEAREST_HINT,
 } Cut;
 
+/* What a Style may change about a phase. */
+typedef enum {
+    LEEWAY_NONE,
+    LEEWAY_PICK,
+    LEEWAY_PICK_AND_CUT,
+} Leeway;
+
 typedef struct {
     word end; /* Among the plan's items. */
     word pick;
     word cut;
+    word leeway;
     word hidden; /* Its variables are not printed, so one solution below it is enough. */
 } Phase;
 
@@ -84,6 +92,14 @@ typedef struct {
     word phase; /* A reference. */
     word hint;
 } Item;
+
+typedef enum {
+    COURSE_ANNOTATED,
+    COURSE_FREE,      /* The annotation's variables and the decisions, as one phase. */
+    COURSE_OBJECTIVE, /* The objective's terms at their best, and then the annotation. */
+} Course;
+
+#define COURSE_COUNT 3
 
 /* An order of branching that covers every variable. */
 typedef struct {
@@ -116,8 +132,7 @@ typedef struct {
     word propagators;
     word root; /* The store at the root's fixpoint. */
     View objective;
-    Plan main_plan;
-    Plan free_plan; /* The same variables, without the annotation's order. */
+    Plan plans[COURSE_COUNT];
     word choices;
     word choice_count;
     word relaxed; /* A reference to the variables of relax_and_reconstruct. */

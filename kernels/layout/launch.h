@@ -60,6 +60,7 @@ typedef enum {
 typedef enum {
     TACTIC_ANNOTATED_DIVE,
     TACTIC_WEIGHTED_DIVE,
+    TACTIC_GREEDY_DIVE,
     TACTIC_RANDOM_SUBSET,
     TACTIC_RUN,
     TACTIC_PARALLEL_RUNS,
@@ -71,8 +72,8 @@ typedef enum {
     TACTIC_RELAXATION,
 } Tactic;
 
-#define TACTIC_COUNT 11
-#define DIVE_COUNT 2
+#define TACTIC_COUNT 12
+#define DIVE_COUNT 3
 
 typedef struct {
     word weight;   /* Its chance of being drawn, against the others'. */

@@ -26,7 +26,9 @@
 
 #define RECORD(type) IN_IMAGE(team, type, record)
 
-INLINE Kind kind_at(Team *team, word record) { return (Kind)(team->image[record] & (KIND_LIMIT - 1)); }
+INLINE Kind kind_at(Team *team, word record) {
+    return (Kind)(team->image[record] & (KIND_LIMIT - 1));
+}
 
 INLINE Kind begin_run(Team *team, word record, Crew crew) {
     team->record[LANE] = (i32)record;

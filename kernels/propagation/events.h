@@ -36,11 +36,13 @@ INLINE bool leave_hole(Team *team, View view) {
         return false;
     team->record[LANE] = CAUSE_HOLES;
     /* Always at least one step, which fails if the bounds have crossed. */
-    at_least(team, view, smaller(next_value(team, view, value + 1), larger(value, upper(team, view)) + 1), 0);
+    at_least(team, view,
+             smaller(next_value(team, view, value + 1), larger(value, upper(team, view)) + 1), 0);
     return true;
 }
 
-/* If the `next` entry brings the other bound to the same value, the news of a fixing is left to it. */
+/* If the `next` entry brings the other bound to the same value, the news of a fixing is left to it.
+ */
 INLINE Woken settle_bound(Team *team, Change change, Change next) {
     View view = plain(change.slot);
     global const Variable *variable = variable_of(team, view);
@@ -51,16 +53,20 @@ INLINE Woken settle_bound(Team *team, Change change, Change next) {
         word high = upper(team, view);
         if (change.after > high)
             team->failed = true;
-        bool fixed = change.after == high && !(next.slot == (change.slot ^ 1) && next.after == -high);
+        bool fixed =
+            change.after == high && !(next.slot == (change.slot ^ 1) && next.after == -high);
         if (change.slot & 1)
-            woken.general = (Watches){(i32)(fixed ? variable->fixed : variable->upper), (i32)variable->hole};
+            woken.general =
+                (Watches){(i32)(fixed ? variable->fixed : variable->upper), (i32)variable->hole};
         else
-            woken.general = (Watches){(i32)variable->lower, (i32)(fixed ? variable->upper : variable->fixed)};
+            woken.general =
+                (Watches){(i32)variable->lower, (i32)(fixed ? variable->upper : variable->fixed)};
         /* Without a bitmap, a value can only be removed once it is a bound. */
         last += fixed || !variable->bitmap;
     }
     if (variable->valued < variable->end && change.before <= last)
-        woken.valued = watches_between(team, variable, change.slot & 1 ? -last : change.before, change.slot & 1 ? -change.before : last);
+        woken.valued = watches_between(team, variable, change.slot & 1 ? -last : change.before,
+                                       change.slot & 1 ? -change.before : last);
     return woken;
 }
 
@@ -74,7 +80,8 @@ INLINE Woken settle_holes(Team *team, Change change) {
     for (i32 side = 0; side < 2; side++)
         leave_hole(team, plain(view.bound + side));
     if (variable->valued < variable->end && removed)
-        woken.valued = watches_between(team, variable, start + lowest_bit(removed), start + highest_bit(removed));
+        woken.valued = watches_between(team, variable, start + lowest_bit(removed),
+                                       start + highest_bit(removed));
     return woken;
 }
 
@@ -99,7 +106,8 @@ INLINE void wake_watchers(Team *team, i32 head, i32 top) {
         else
             woken = settle_holes(team, change);
     }
-    i32 valued = woken.valued.end - woken.valued.first, own = woken.general.end - woken.general.first + valued;
+    i32 valued = woken.valued.end - woken.valued.first,
+        own = woken.general.end - woken.general.first + valued;
     i32 end = team_running_sum(team, own), total = team_count(team, own);
     i32 split = end - valued, shifts[2] = {woken.general.end - split, woken.valued.end - end};
 #if TEAM_SIZE > 1

@@ -33,7 +33,8 @@ INLINE global const Propagator *dequeue(Team *team, i32 queue, i32 position, Cre
 OUTLINED void clear_queues(Team *team) {
     team_sync();
     for (i32 queue = 0; queue < QUEUE_COUNT; queue++)
-        ROLLED for (i32 at = team->queue_heads[queue] + LANE; at < team->queue_tails[queue]; at += TEAM_SIZE)
+        ROLLED_FOR(i32 at = team->queue_heads[queue] + LANE; at < team->queue_tails[queue];
+                   at += TEAM_SIZE)
             *flags_of(team, *queue_place(team, queue, at)) = 0;
     team_sync();
     if (LANE == 0)

@@ -10,7 +10,7 @@
  */
 
 INLINE bool may_vanish(Team *team, global const Span *box, i32 axes) {
-    ROLLED for (i32 axis = 0; axis < axes; axis++)
+    ROLLED_FOR(i32 axis = 0; axis < axes; axis++)
         if (lower(team, box[axis].length) <= 0 && upper(team, box[axis].length) >= 0)
             return true;
     return false;
@@ -23,7 +23,8 @@ INLINE bool may_precede(Team *team, global const Span *first, global const Span 
 enum { PRECEDES_SECOND, PRECEDES_FIRST, PRECEDES_LENGTH, PRECEDES_RULES };
 
 OUTLINED void enforce_precedes(Team *team, Span first, View second_start, word detail) {
-    word start = lower(team, first.start), length = lower(team, first.length), limit = upper(team, second_start);
+    word start = lower(team, first.start), length = lower(team, first.length),
+         limit = upper(team, second_start);
     at_least(team, second_start, start + length, detail + PRECEDES_SECOND);
     at_most(team, first.start, limit - length, detail + PRECEDES_FIRST);
     at_most(team, first.length, limit - start, detail + PRECEDES_LENGTH);
@@ -40,8 +41,9 @@ INLINE void propagate_apart(Team *team, global const Apart *record, Crew crew) {
         if (other == own || (!record->strict && may_vanish(team, other, axes)))
             continue;
         i32 ways = 0;
-        ROLLED for (i32 way = 0; way < 2 * axes && ways < 2; way++) {
-            global const Span *one = (way & 1 ? other : own) + way / 2, *two = (way & 1 ? own : other) + way / 2;
+        ROLLED_FOR(i32 way = 0; way < 2 * axes && ways < 2; way++) {
+            global const Span *one = (way & 1 ? other : own) + way / 2,
+                              *two = (way & 1 ? own : other) + way / 2;
             if (may_precede(team, one, two)) {
                 ways++;
                 first = one;

@@ -10,7 +10,7 @@
 INLINE void propagate_clause(Team *team, global const Clause *clause) {
     global const word *literals = AFTER(word, clause);
     word last = LITERAL_FALSE;
-    ROLLED for (i32 at = 0; at < clause->count; at++) {
+    ROLLED_FOR(i32 at = 0; at < clause->count; at++) {
         word literal = literals[at];
         if (is_false(team, literal))
             continue;

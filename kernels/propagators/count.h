@@ -18,7 +18,8 @@ OUTLINED Counts counts(Team *team, global const Count *record, View item, Range 
         return COUNTS_NEVER;
     Range hull = {AFTER(Range, inside)[0].low, AFTER(Range, inside)[inside->count - 1].high};
     if (shift.low < shift.high) {
-        bool near = lower(team, item) - shift.high <= hull.high && upper(team, item) - shift.low >= hull.low;
+        bool near = lower(team, item) - shift.high <= hull.high &&
+                    upper(team, item) - shift.low >= hull.low;
         return near ? COUNTS_MAYBE : COUNTS_NEVER;
     }
     item = shifted(item, -shift.low);
@@ -29,7 +30,8 @@ OUTLINED Counts counts(Team *team, global const Count *record, View item, Range 
     }
     if (!meets(team, item, inside))
         return COUNTS_NEVER;
-    return meets(team, item, IN_IMAGE(team, RangeList, record->outside)) ? COUNTS_MAYBE : COUNTS_SURELY;
+    return meets(team, item, IN_IMAGE(team, RangeList, record->outside)) ? COUNTS_MAYBE
+                                                                         : COUNTS_SURELY;
 }
 
 INLINE void propagate_count(Team *team, global const Count *record, Crew crew) {
@@ -44,11 +46,13 @@ INLINE void propagate_count(Team *team, global const Count *record, Crew crew) {
     }
     sure = crew_count(team, crew, sure);
     possible = crew_count(team, crew, possible);
-    if (sure < possible && shift.low == shift.high && (total.high == sure || total.low == possible)) {
+    if (sure < possible && shift.low == shift.high &&
+        (total.high == sure || total.low == possible)) {
         word kept = total.high == sure ? record->outside : record->inside;
         FOR_CREW(crew, at, 0, record->count)
             if (counts(team, record, items[at], shift) == COUNTS_MAYBE)
-                restrict_to(team, shifted(items[at], -shift.low), IN_IMAGE(team, RangeList, kept), 0);
+                restrict_to(team, shifted(items[at], -shift.low), IN_IMAGE(team, RangeList, kept),
+                            0);
     }
     if (crew_leads(crew)) {
         at_least(team, record->total, sure, 0);

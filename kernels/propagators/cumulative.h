@@ -27,7 +27,7 @@ typedef struct {
 INLINE i32 accumulate_profile(global Keyed *profile, i32 changes, word *peak) {
     i64 height = 0;
     i32 count = 0;
-    ROLLED for (i32 at = 0; at < changes; at++) {
+    ROLLED_FOR(i32 at = 0; at < changes; at++) {
         height += profile[at].payload;
         if (at + 1 == changes || profile[at + 1].key != profile[at].key) {
             profile[count++] = (Keyed){profile[at].key, narrowed(height)};
@@ -39,10 +39,11 @@ INLINE i32 accumulate_profile(global Keyed *profile, i32 changes, word *peak) {
     return count;
 }
 
-INLINE void fit_task(Team *team, Task task, Load load, global const Keyed *profile, i32 count, word capacity, word detail) {
+INLINE void fit_task(Team *team, Task task, Load load, global const Keyed *profile, i32 count,
+                     word capacity, word detail) {
     word start = load.earliest, end = load.latest + load.length, others = 0;
     word sure_end = load.earliest + load.length, room = capacity - load.demand;
-    ROLLED for (i32 at = 0; at + 1 < count && profile[at].key < start + load.length; at++) {
+    ROLLED_FOR(i32 at = 0; at + 1 < count && profile[at].key < start + load.length; at++) {
         word from = profile[at].key, to = profile[at + 1].key;
         if (larger(from, load.latest) < smaller(to, sure_end)) {
             others = larger(others, profile[at].payload - load.demand);
@@ -51,10 +52,10 @@ INLINE void fit_task(Team *team, Task task, Load load, global const Keyed *profi
             at_least(team, task.span.start, start, detail + CUMULATIVE_START);
         }
     }
-    ROLLED for (i32 at = count - 2; at >= 0 && profile[at + 1].key > end - load.length; at--) {
+    ROLLED_FOR(i32 at = count - 2; at >= 0 && profile[at + 1].key > end - load.length; at--) {
         word from = profile[at].key, to = profile[at + 1].key;
         if (from < end && profile[at].payload > room && !(from >= load.latest && to <= sure_end)) {
-            /* The explanation finds this stretch by the length, which may be another task's start. */
+            /* The explanation finds this stretch by the length, which may be a start too. */
             if (LEARNING && lower(team, task.span.length) != load.length)
                 return;
             end = from;
@@ -75,7 +76,8 @@ OUTLINED void propagate_cumulative(Team *team, global const Cumulative *record) 
     team_sync();
     FOR_LANES(at, count) {
         Span span = tasks[at].span;
-        Load load = {lower(team, span.start), upper(team, span.start), lower(team, span.length), lower(team, tasks[at].demand)};
+        Load load = {lower(team, span.start), upper(team, span.start), lower(team, span.length),
+                     lower(team, tasks[at].demand)};
         loads[at] = load;
         if (load.demand > 0 && load.latest < load.earliest + load.length) {
             i32 place = 2 * take_next(&team->counter);

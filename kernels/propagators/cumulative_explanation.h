@@ -8,8 +8,9 @@ static const Load *past_loads(const Inquiry *inquiry, const Cumulative *record) 
     Load *loads = IN_MEMORY(inquiry->team, Load, scratch);
     for (i32 at = 0; at < record->count; at++) {
         Task task = AFTER(Task, record)[at];
-        loads[at] = (Load){past_lower(inquiry, task.span.start), past_upper(inquiry, task.span.start),
-                           past_lower(inquiry, task.span.length), past_lower(inquiry, task.demand)};
+        loads[at] =
+            (Load){past_lower(inquiry, task.span.start), past_upper(inquiry, task.span.start),
+                   past_lower(inquiry, task.span.length), past_lower(inquiry, task.demand)};
     }
     return loads;
 }
@@ -33,7 +34,8 @@ static void cite_cover(const Inquiry *inquiry, Span span, word length, Range tim
 }
 
 /* Cites enough of the other tasks to reach `needed` throughout `times`. */
-static void cite_height(const Inquiry *inquiry, const Cumulative *record, const Load *loads, word excluded, Range times, word needed) {
+static void cite_height(const Inquiry *inquiry, const Cumulative *record, const Load *loads,
+                        word excluded, Range times, word needed) {
     word spare = height_over(record, loads, excluded, times) - needed;
     for (i32 at = 0; at < record->count; at++) {
         if (at == excluded || !covers(loads[at], times))
@@ -53,7 +55,8 @@ static Range crowded_moment(const Cumulative *record, const Load *loads, word wi
     Range moment = {0, 0};
     for (i32 at = 0; at < record->count; at++) {
         moment.low = moment.high = loads[at].latest;
-        if ((within == NO_TASK || covers(loads[within], moment)) && height_over(record, loads, within, moment) >= needed)
+        if ((within == NO_TASK || covers(loads[within], moment)) &&
+            height_over(record, loads, within, moment) >= needed)
             break;
     }
     word end = BEYOND;
@@ -71,13 +74,16 @@ static Range blocked_times(Load load, bool forwards, word bound) {
     return (Range){bound + load.length, larger(load.latest, bound + load.length)};
 }
 
-static void explain_moved_start(const Inquiry *inquiry, const Cumulative *record, const Load *loads, word pruned, word needed_height) {
+static void explain_moved_start(const Inquiry *inquiry, const Cumulative *record, const Load *loads,
+                                word pruned, word needed_height) {
     Span span = AFTER(Task, record)[pruned].span;
     Load load = loads[pruned];
     bool forwards = needs_lower(inquiry, span.start);
     Range times = blocked_times(load, forwards, needed_value(inquiry, span.start));
     if (height_over(record, loads, pruned, times) < needed_height)
-        times = blocked_times(load, forwards, span.start.offset + (forwards ? inquiry->asserted : -inquiry->asserted));
+        times =
+            blocked_times(load, forwards,
+                          span.start.offset + (forwards ? inquiry->asserted : -inquiry->asserted));
     if (forwards)
         cite_at_least(inquiry, span.start, times.low + 1 - load.length);
     else
@@ -93,7 +99,8 @@ static void explain_cumulative(const Inquiry *inquiry, const Cumulative *record)
     word capacity = past_upper(inquiry, record->capacity);
     if (rule == CUMULATIVE_PEAK) {
         word needed = needed_value(inquiry, record->capacity);
-        cite_height(inquiry, record, loads, NO_TASK, crowded_moment(record, loads, NO_TASK, needed), needed);
+        cite_height(inquiry, record, loads, NO_TASK, crowded_moment(record, loads, NO_TASK, needed),
+                    needed);
         return;
     }
     cite_upper(inquiry, record->capacity);

@@ -27,13 +27,15 @@ OUTLINED void sweep_jobs(Team *team, global const EdgeFinding *record, bool mirr
     global Job *jobs = (global Job *)(order + count);
     team_sync();
     FOR_LANES(at, count)
-        unsorted[at] = (Keyed){lower(team, job_start(tasks[at], lower(team, tasks[at].length), mirrored)), at};
+        unsorted[at] =
+            (Keyed){lower(team, job_start(tasks[at], lower(team, tasks[at].length), mirrored)), at};
     team_sort(unsorted, order, count);
     FOR_LANES(at, count) {
         Span task = tasks[order[at].payload];
         word length = lower(team, task.length);
         /* An empty task lies outside every set of tasks, and overlaps nothing. */
-        word deadline = length > 0 ? upper(team, job_start(task, length, mirrored)) + length : BEYOND;
+        word deadline =
+            length > 0 ? upper(team, job_start(task, length, mirrored)) + length : BEYOND;
         jobs[at] = (Job){order[at].key, length, deadline};
     }
     team_sync();
@@ -43,7 +45,7 @@ OUTLINED void sweep_jobs(Team *team, global const EdgeFinding *record, bool mirr
             continue;
         /* The earliest ends of the jobs due by its deadline, and of those that must precede it. */
         word due_end = -BEYOND, preceding_end = -BEYOND, due_length = 0;
-        ROLLED for (i32 other = 0; other < count && due_end <= own.deadline; other++) {
+        ROLLED_FOR(i32 other = 0; other < count && due_end <= own.deadline; other++) {
             Job job = jobs[other];
             if (job.deadline <= own.deadline) {
                 due_end = larger(due_end, job.release) + job.length;
@@ -58,19 +60,21 @@ OUTLINED void sweep_jobs(Team *team, global const EdgeFinding *record, bool mirr
         }
         at_least(team, job_start(tasks[order[at].payload], own.length, mirrored), preceding_end, 0);
         word end_so_far = -BEYOND;
-        ROLLED for (i32 other = 0; other < count && jobs[other].release < due_end; other++) {
+        ROLLED_FOR(i32 other = 0; other < count && jobs[other].release < due_end; other++) {
             Job job = jobs[other];
             if (job.deadline <= own.deadline) {
                 end_so_far = larger(end_so_far, job.release + due_length);
                 due_length -= job.length;
-            } else if (job.length > 0 && larger(end_so_far, job.release + due_length) > own.deadline - job.length) {
-                at_least(team, job_start(tasks[order[other].payload], job.length, mirrored), due_end, 0);
+            } else if (job.length > 0 &&
+                       larger(end_so_far, job.release + due_length) > own.deadline - job.length) {
+                at_least(team, job_start(tasks[order[other].payload], job.length, mirrored),
+                         due_end, 0);
             }
         }
     }
 }
 
 INLINE void propagate_edge_finding(Team *team, global const EdgeFinding *record) {
-    ROLLED for (i32 mirrored = 0; mirrored < 2; mirrored++)
+    ROLLED_FOR(i32 mirrored = 0; mirrored < 2; mirrored++)
         sweep_jobs(team, record, mirrored);
 }

@@ -17,7 +17,8 @@ INLINE bool is_live(Team *team, Bitmap bitmap, i32 position) {
     return (u32)team->store[bitmap.slot + position / BITS_PER_PART] >> position % BITS_PER_PART & 1;
 }
 
-INLINE void prune_element_holes(Team *team, global const Element *record, Bitmap positions, Crew crew) {
+INLINE void prune_element_holes(Team *team, global const Element *record, Bitmap positions,
+                                Crew crew) {
     View result = record->result;
     crew_sync(crew);
     Bitmap values = bitmap_of(team, result);
@@ -27,7 +28,8 @@ INLINE void prune_element_holes(Team *team, global const Element *record, Bitmap
             if (!(wanted & ~offered))
                 break;
             if (is_live(team, positions, at))
-                offered |= window(team, aligned(AFTER(View, record)[at], result), values.base + part * BITS_PER_PART);
+                offered |= window(team, aligned(AFTER(View, record)[at], result),
+                                  values.base + part * BITS_PER_PART);
         }
         offered = crew_or(team, crew, offered);
         if (crew_leads(crew))
@@ -53,7 +55,8 @@ INLINE void propagate_element(Team *team, global const Element *record, Crew cre
             continue;
         View item = items[at];
         if (are_disjoint(team, item, result)) {
-            clear_bits(team, positions.slot + at / BITS_PER_PART, 1u << at % BITS_PER_PART, ELEMENT_INDEX);
+            clear_bits(team, positions.slot + at / BITS_PER_PART, 1u << at % BITS_PER_PART,
+                       ELEMENT_INDEX);
         } else {
             least = smaller(least, lower(team, item));
             greatest = larger(greatest, upper(team, item));
@@ -75,7 +78,8 @@ static bool agrees_at_root(const Inquiry *inquiry, View result, View item) {
     word value = needed_value(inquiry, result);
     if (needs_removal(inquiry))
         return value < root_lower(inquiry, item) || value > root_upper(inquiry, item);
-    return needs_lower(inquiry, result) ? root_lower(inquiry, item) >= value : root_upper(inquiry, item) <= value;
+    return needs_lower(inquiry, result) ? root_lower(inquiry, item) >= value
+                                        : root_upper(inquiry, item) <= value;
 }
 
 static void explain_element(const Inquiry *inquiry, const Element *record) {
@@ -100,7 +104,8 @@ static void explain_element(const Inquiry *inquiry, const Element *record) {
     }
     while (first > base && agrees_at_root(inquiry, result, items[first - 1 - base]))
         first--;
-    while (last + 1 < base + record->count && agrees_at_root(inquiry, result, items[last + 1 - base]))
+    while (last + 1 < base + record->count &&
+           agrees_at_root(inquiry, result, items[last + 1 - base]))
         last++;
     cite_at_least(inquiry, index, first);
     cite_at_most(inquiry, index, last);

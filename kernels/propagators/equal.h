@@ -25,7 +25,7 @@ OUTLINED void copy_domain(Team *team, View target, View source, word detail) {
 OUTLINED void propagate_equal(Team *team, global const Equal *record) {
     View left = record->left, right = record->right;
     bool joined = is_true(team, record->when), parted = is_true(team, record->unless);
-    ROLLED for (i32 side = 0; side < 2; side++) {
+    ROLLED_FOR(i32 side = 0; side < 2; side++) {
         View target = side ? right : left, source = side ? left : right;
         word value = lower(team, source);
         if (joined)

@@ -1,10 +1,8 @@
 /* inverse: x[i] = j <-> y[j] = i
  *
- * Method       Each item of both arrays has a record, which mirrors its domain into the other array.
- * Consistency  Domain on each of the equivalences with bitmaps, else bounds.
- * Wakes on     Any change of its item.
- * Cost         O(n).
- * Reason       The mirrored fact.
+ * Method       Each item of both arrays has a record, which mirrors its domain into the other
+ * array. Consistency  Domain on each of the equivalences with bitmaps, else bounds. Wakes on Any
+ * change of its item. Cost         O(n). Reason       The mirrored fact.
  */
 
 /* A detail is the position of the other item that was pruned, or one of these. */
@@ -22,7 +20,7 @@ INLINE void propagate_inverse(Team *team, global const Inverse *record, Crew cre
         if (!contains(team, others[end], position))
             remove_value(team, item, end, INVERSE_UNMIRRORED);
     }
-    ROLLED for (i32 start = 0; start < record->count; start += BITS_PER_PART) {
+    ROLLED_FOR(i32 start = 0; start < record->count; start += BITS_PER_PART) {
         u32 present = window(team, item, start);
         FOR_CREW(crew, at, start, smaller(start + BITS_PER_PART, record->count))
             if (!(present >> (at - start) & 1))
@@ -35,7 +33,10 @@ static void explain_inverse(const Inquiry *inquiry, const Inverse *record) {
     if (inquiry->detail == INVERSE_TAKEN)
         cite_bounds(inquiry, record->item);
     else if (inquiry->detail == INVERSE_UNMIRRORED)
-        cite_absent(inquiry, IN_IMAGE(inquiry->team, View, record->others)[needed_value(inquiry, record->item)], record->position);
+        cite_absent(
+            inquiry,
+            IN_IMAGE(inquiry->team, View, record->others)[needed_value(inquiry, record->item)],
+            record->position);
     else
         cite_absent(inquiry, record->item, inquiry->detail);
 }

@@ -21,7 +21,8 @@ INLINE void propagate_keep_order(Team *team, global const KeepOrder *record) {
     FOR_LANES(at, 2 * record->count) {
         Link link = linked_tasks(team, record, at);
         if (link.earlier >= 0 && link.later >= 0)
-            enforce_precedes(team, tasks[link.earlier], tasks[link.later].start, at * PRECEDES_RULES);
+            enforce_precedes(team, tasks[link.earlier], tasks[link.later].start,
+                             at * PRECEDES_RULES);
     }
 }
 

@@ -39,7 +39,9 @@ INLINE void propagate_linear(Team *team, global const Linear *record, Crew crew)
             word low = store[term.bound];
             if ((i64)term.coefficient * (-store[term.bound ^ 1] - low) <= slack)
                 continue;
-            i64 room = term.coefficient == 1 ? slack : slack < term.coefficient ? 0 : slack / term.coefficient;
+            i64 room = term.coefficient == 1      ? slack
+                       : slack < term.coefficient ? 0
+                                                  : slack / term.coefficient;
             at_most(team, plain(term.bound), low + (word)room, at);
         }
     }
@@ -64,7 +66,8 @@ static void explain_linear(const Inquiry *inquiry, const Linear *record) {
         /* Easing a bound only helps as far as it reaches back to an earlier entry. */
         word entry = past_entry(inquiry, terms[at].bound);
         for (; entry != NO_ENTRY; entry = team->reasons[entry].previous) {
-            i64 gain = terms[at].coefficient * (team->trail[entry].after - team->trail[entry].before);
+            i64 gain =
+                terms[at].coefficient * (team->trail[entry].after - team->trail[entry].before);
             if (gain > spare)
                 break;
             spare -= gain;

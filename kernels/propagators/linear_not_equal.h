@@ -11,7 +11,7 @@ INLINE void propagate_linear_not_equal(Team *team, global const Linear *record) 
     global const Term *terms = AFTER(Term, record);
     i64 rest = constant_of(record);
     i32 open = LINEAR_GUARD;
-    ROLLED for (i32 at = 0; at < record->count; at++) {
+    ROLLED_FOR(i32 at = 0; at < record->count; at++) {
         word value = lower(team, plain(terms[at].bound));
         if (value == upper(team, plain(terms[at].bound)))
             rest -= (i64)terms[at].coefficient * value;
@@ -24,7 +24,8 @@ INLINE void propagate_linear_not_equal(Team *team, global const Linear *record) 
         if (rest == 0)
             make_false(team, record->guard, LINEAR_GUARD);
     } else if (is_true(team, record->guard) && rest % terms[open].coefficient == 0) {
-        remove_value(team, plain(terms[open].bound), narrowed(rest / terms[open].coefficient), open);
+        remove_value(team, plain(terms[open].bound), narrowed(rest / terms[open].coefficient),
+                     open);
     }
 }
 

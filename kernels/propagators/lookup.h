@@ -16,13 +16,14 @@ INLINE void prune_by_supports(Team *team, global const Lookup *record, Bitmap ro
     View result = record->result;
     FOR_CREW(crew, at, 0, record->count) {
         Support support = IN_IMAGE(team, Support, record->supports)[at];
-        global const Mask *mask = IN_IMAGE(team, Mask, support.first), *end = IN_IMAGE(team, Mask, support.end);
+        global const Mask *mask = IN_IMAGE(team, Mask, support.first),
+                          *end = IN_IMAGE(team, Mask, support.end);
         while (mask < end && !(present_in(team, rows, (i32)mask->part) & (u32)mask->bits))
             mask++;
         if (mask == end)
             remove_value(team, result, support.value, LOOKUP_RESULT);
         else if (!contains(team, result, support.value))
-            ROLLED for (; mask < end; mask++)
+            ROLLED_FOR(; mask < end; mask++)
                 remove_bits(team, rows, (i32)mask->part, (u32)mask->bits, LOOKUP_INDEX);
     }
 }
@@ -33,7 +34,7 @@ INLINE void prune_by_rows(Team *team, global const Lookup *record, Bitmap rows, 
     FOR_CREW(crew, part, rows.first / BITS_PER_PART, rows.last / BITS_PER_PART + 1) {
         global const word *values = team->image + record->values + part * BITS_PER_PART;
         u32 lost = 0;
-        ROLLED for (u32 live = present_in(team, rows, part); live; live &= live - 1) {
+        ROLLED_FOR(u32 live = present_in(team, rows, part); live; live &= live - 1) {
             word value = values[lowest_bit(live)];
             if (value < low || value > high) {
                 lost |= live & (0u - live);
@@ -71,7 +72,8 @@ static void explain_lookup(const Inquiry *inquiry, const Lookup *record) {
     View index = plain(record->index), result = record->result;
     word base = variable_of(team, index)->base;
     if (inquiry->detail == LOOKUP_INDEX) {
-        cite_absent(inquiry, result, team->image[record->values + needed_value(inquiry, index) - base]);
+        cite_absent(inquiry, result,
+                    team->image[record->values + needed_value(inquiry, index) - base]);
         return;
     }
     /* All rows are gone whose values lie between these. */
@@ -86,7 +88,8 @@ static void explain_lookup(const Inquiry *inquiry, const Lookup *record) {
     for (const Support *support = supports; support < supports + record->count; support++) {
         if (support->value < low || support->value > high)
             continue;
-        for (const Mask *mask = IN_IMAGE(team, Mask, support->first); mask < IN_IMAGE(team, Mask, support->end); mask++) {
+        for (const Mask *mask = IN_IMAGE(team, Mask, support->first);
+             mask < IN_IMAGE(team, Mask, support->end); mask++) {
             for (u32 bits = (u32)mask->bits; bits; bits &= bits - 1) {
                 word row = mask->part * BITS_PER_PART + lowest_bit(bits);
                 if (row < first)

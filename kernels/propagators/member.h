@@ -38,6 +38,7 @@ static void explain_member(const Inquiry *inquiry, const Member *record) {
     i32 last = range_reaching(allowed, smaller(high, past_upper(inquiry, item)));
     for (i32 at = first - (first > 0); at <= last + 1 && at < allowed->count; at++)
         if (ranges[at].high >= low && ranges[at].low <= high)
-            cite_absent_between(inquiry, item, larger(ranges[at].low, low), smaller(ranges[at].high, high));
+            cite_absent_between(inquiry, item, larger(ranges[at].low, low),
+                                smaller(ranges[at].high, high));
 }
 #endif

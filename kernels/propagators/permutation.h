@@ -16,7 +16,7 @@ INLINE word permutation_detail(global const Permutation *record, i32 value, word
 INLINE void propagate_permutation(Team *team, global const Permutation *record) {
     global const View *items = AFTER(View, record);
     i32 count = (i32)record->count;
-    ROLLED for (i32 start = 0; start < count; start += BITS_PER_PART) {
+    ROLLED_FOR(i32 start = 0; start < count; start += BITS_PER_PART) {
         word least = record->least + start;
         if (LANE == 0)
             team->counter = 0;
@@ -38,7 +38,8 @@ INLINE void propagate_permutation(Team *team, global const Permutation *record) 
         FOR_LANES(at, count) {
             u32 own = window(team, items[at], least) & all & ~settled;
             if (own)
-                assign(team, items[at], least + lowest_bit(own), permutation_detail(record, start + lowest_bit(own), at));
+                assign(team, items[at], least + lowest_bit(own),
+                       permutation_detail(record, start + lowest_bit(own), at));
         }
     }
 }

@@ -32,7 +32,8 @@ static void explain_precedence(const Inquiry *inquiry, const Precedence *record)
     /* The slack goes to the bound that moved last, which may then be cited from an earlier time. */
     bool first_is_later = past_entry(inquiry, first.bound) > past_entry(inquiry, second.bound);
     View later = first_is_later ? first : second, earlier = first_is_later ? second : first;
-    word eased = larger(record->limit + 1 - past_lower(inquiry, earlier), root_lower(inquiry, later));
+    word eased =
+        larger(record->limit + 1 - past_lower(inquiry, earlier), root_lower(inquiry, later));
     cite_at_least(inquiry, later, eased);
     cite_at_least(inquiry, earlier, record->limit + 1 - eased);
 }

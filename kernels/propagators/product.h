@@ -51,7 +51,8 @@ OUTLINED void propagate_product(Team *team, global const Operation *record) {
     form = (form | (low[0] >= 0 && low[1] >= 0 ? PRODUCT_SIGNED : 0)) * PRODUCT_ARGUMENTS;
     word least = BEYOND, greatest = -BEYOND;
     for (i32 corner = 0; corner < 4; corner++) {
-        word value = saturated_product(corner & 1 ? high[0] : low[0], corner & 2 ? high[1] : low[1]);
+        word value =
+            saturated_product(corner & 1 ? high[0] : low[0], corner & 2 ? high[1] : low[1]);
         least = smaller(least, value);
         greatest = larger(greatest, value);
     }

@@ -4,8 +4,8 @@
 
 /* How a search departs from its plan. */
 typedef struct {
-    word free;   /* Follows the free plan. */
-    word pick;   /* A Pick for every phase, or AS_PLANNED. */
+    word course;
+    word pick;   /* A Pick for the phases with leeway, or AS_PLANNED. */
     word cut;    /* Likewise a Cut. */
     word noise;  /* If not 0: ties are random, and one value in this many is. */
     word guided; /* Values of the team's solution come first. */
@@ -19,12 +19,8 @@ typedef struct {
 /* The weights' quotients keep this many bits. */
 #define WEIGHT_PRECISION 16
 
-INLINE global const Plan *plan_for(Team *team, Style style) {
-    return style.free ? &HEADER(team)->free_plan : &HEADER(team)->main_plan;
-}
-
 /* The position of the first item from `cursor` on that needs a decision; the count if none does. */
-INLINE i32 first_open(Team *team, global const Plan *plan, i32 cursor) {
+OUTLINED i32 first_open(Team *team, global const Plan *plan, i32 cursor) {
     global const Item *items = IN_IMAGE(team, Item, plan->items);
     i32 count = (i32)plan->count;
     for (i32 start = cursor; start < count; start += TEAM_SIZE) {
@@ -50,8 +46,6 @@ INLINE i64 key_of(Team *team, Pick pick, View view) {
     case PICK_LARGEST: return -upper(team, view);
     case PICK_HIGHEST_DEGREE: return -outline->degree;
     case PICK_WIDEST_REGRET: return lower(team, view) - value_of_rank(team, view, 1);
-    case PICK_FIRST:
-    case PICK_RANDOM: return 0;
     default: break;
     }
     i64 size = domain_size(team, view);
@@ -59,13 +53,15 @@ INLINE i64 key_of(Team *team, Pick pick, View view) {
         return (smaller_sum(size, 0x7fffffff) << 32) - outline->degree;
     if (pick == PICK_WEIGHTED_DEGREE) {
         u32 weight = (u32)outline->degree + (u32)IN_MEMORY(team, word, weights)[variable];
-        return ((u32)smaller_sum(size, (1 << WEIGHT_PRECISION) - 1) << WEIGHT_PRECISION) / (weight ? weight : 1);
+        return ((u32)smaller_sum(size, (1 << WEIGHT_PRECISION) - 1) << WEIGHT_PRECISION) /
+               (weight ? weight : 1);
     }
     return pick == PICK_MOST_VALUES ? -size : size;
 }
 
 /* Ties go to the first item at or after `origin`, going round. */
-OUTLINED i32 pick_item(Team *team, global const Item *items, i32 first, i32 end, Pick pick, i32 origin) {
+OUTLINED i32 pick_item(Team *team, global const Item *items, i32 first, i32 end, Pick pick,
+                       i32 origin) {
     i64 best_key = (i64)(~(u64)0 >> 1);
     i32 count = end - first, best_turn = count;
     FOR_LANES(turn, count) {
@@ -93,7 +89,8 @@ INLINE Atom atom_for_value(Team *team, View view, word value) {
 /* The value nearest to half of `doubled`; the lower one of two. */
 INLINE word nearest_value(Team *team, View view, word doubled) {
     word low = lower(team, view), high = upper(team, view);
-    word middle = larger(low, smaller(floor_quotient(doubled, 2), high)), rank = values_up_to(team, view, middle);
+    word middle = larger(low, smaller(floor_quotient(doubled, 2), high)),
+         rank = values_up_to(team, view, middle);
     word below = value_of_rank(team, view, rank - 1);
     if (below == high)
         return below;
@@ -117,7 +114,9 @@ OUTLINED Atom cut_domain(Team *team, View view, Cut cut, word hint) {
         return atom_at_most(view, end < high ? end : middle);
     }
     case CUT_MIDDLE:
-    case CUT_NEAREST_HINT: return atom_for_value(team, view, nearest_value(team, view, cut == CUT_MIDDLE ? low + high : 2 * hint));
+    case CUT_NEAREST_HINT:
+        return atom_for_value(team, view,
+                              nearest_value(team, view, cut == CUT_MIDDLE ? low + high : 2 * hint));
     default: break;
     }
     word size = domain_size(team, view), rank = (size - 1) / 2;
@@ -130,32 +129,39 @@ OUTLINED Atom cut_domain(Team *team, View view, Cut cut, word hint) {
     if (cut == CUT_MEDIAN || cut == CUT_RANDOM)
         return atom;
     /* Without a bitmap, an inner value is avoided by first going below it. */
-    return value > low && value < high && !has_bitmap(team, view) ? atom_at_most(view, value - 1) : opposite(atom);
+    return value > low && value < high && !has_bitmap(team, view) ? atom_at_most(view, value - 1)
+                                                                  : opposite(atom);
 }
 
 /* Advances the cursor past the fixed items. Returns false if there are no others.
- * Inlined beside `push_branch`, it sends the optimiser of NVIDIA's driver 580 into an endless loop. */
+ * Inlined beside `push_branch`, it sends the optimiser of NVIDIA's driver 580 into an endless loop.
+ */
 OUTLINED bool choose_branch(Team *team, Style style, i32 *cursor, Branch *branch) {
-    global const Plan *plan = plan_for(team, style);
+    global const Plan *plan = HEADER(team)->plans + style.course;
     global const Item *items = IN_IMAGE(team, Item, plan->items);
     i32 at = *cursor = first_open(team, plan, *cursor);
     if (at == plan->count)
         return false;
     Phase phase = *IN_IMAGE(team, Phase, items[at].phase);
-    bool planned = at < plan->hinted || phase.cut == CUT_NEAREST_HINT;
-    /* Only the leading phase of the free plan is worth a search through all its items. */
-    bool repicked = !planned && style.pick != AS_PLANNED && (!style.free || phase.pick != PICK_FIRST);
-    Pick pick = (Pick)(repicked ? style.pick : phase.pick);
-    Cut cut = (Cut)(planned || style.cut == AS_PLANNED ? phase.cut : style.cut);
-    if (pick != PICK_FIRST) {
-        i32 origin = at + (style.noise || pick == PICK_RANDOM ? draw_below(team, (i32)phase.end - at) : 0);
+    Pick pick =
+        (Pick)(phase.leeway == LEEWAY_NONE || style.pick == AS_PLANNED ? phase.pick : style.pick);
+    Cut cut = (Cut)(phase.leeway != LEEWAY_PICK_AND_CUT || style.cut == AS_PLANNED ? phase.cut
+                                                                                   : style.cut);
+    if (pick == PICK_RANDOM) {
+        at = first_open(team, plan, at + draw_below(team, (i32)phase.end - at));
+        at = at < phase.end ? at : *cursor;
+    } else if (pick != PICK_FIRST) {
+        i32 origin = at + (style.noise ? draw_below(team, (i32)phase.end - at) : 0);
         at = pick_item(team, items, at, (i32)phase.end, pick, origin);
     }
     View view = items[at].view;
-    if (style.noise && !planned && one_in(team, (i32)style.noise))
+    if (style.noise && phase.leeway != LEEWAY_NONE && one_in(team, (i32)style.noise))
         cut = CUT_RANDOM;
-    word known = style.guided ? from_variable(view, IN_MEMORY(team, word, solution)[view.bound >> 1]) : BEYOND;
-    branch->atom = contains(team, view, known) ? atom_for_value(team, view, known) : cut_domain(team, view, cut, items[at].hint);
+    word known = style.guided && phase.leeway != LEEWAY_PICK
+                     ? from_variable(view, IN_MEMORY(team, word, solution)[view.bound >> 1])
+                     : BEYOND;
+    branch->atom = contains(team, view, known) ? atom_for_value(team, view, known)
+                                               : cut_domain(team, view, cut, items[at].hint);
     branch->hidden = phase.hidden;
     return true;
 }
@@ -165,7 +171,8 @@ INLINE void weigh_failure(Team *team) {
     word record = team->culprit;
     if (record < 0)
         return;
-    global const Propagator *propagator = IN_IMAGE(team, Propagator, HEADER(team)->propagators) + team->image[record] / KIND_LIMIT;
+    global const Propagator *propagator =
+        IN_IMAGE(team, Propagator, HEADER(team)->propagators) + team->image[record] / KIND_LIMIT;
     global word *weights = IN_MEMORY(team, word, weights);
     FOR_LANES(at, propagator[1].scope - propagator->scope) {
         word variable = team->image[propagator->scope + at];

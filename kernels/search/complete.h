@@ -22,7 +22,7 @@ INLINE bool take_subproblem(Team *team, Search *search) {
     search->report.floor = 0;
     search->report.ticket = search->teams + place;
     search->report.effort.subproblems++;
-    search->at.style = (Style){false, AS_PLANNED, AS_PLANNED, 0, false};
+    search->at.style = (Style){COURSE_ANNOTATED, AS_PLANNED, AS_PLANNED, 0, false};
     search->at.tactic = TACTIC_COUNT;
     search->at.fixing = false;
     search->at.facts_version = -1;

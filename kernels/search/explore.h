@@ -12,9 +12,10 @@
 INLINE Tactic draw_tactic(Team *team, Search *search) {
     global const TacticOrders *tactics = search->orders->tactics;
     i32 count = search->at.has_solution ? TACTIC_COUNT : DIVE_COUNT, total = 0, tactic = 0;
-    ROLLED for (i32 at = 0; at < count; at++)
+    ROLLED_FOR(i32 at = 0; at < count; at++)
         total += (i32)tactics[at].weight;
-    ROLLED for (i32 lot = draw_below(team, total); tactic + 1 < count && lot >= tactics[tactic].weight; tactic++)
+    ROLLED_FOR(i32 lot = draw_below(team, total);
+               tactic + 1 < count && lot >= tactics[tactic].weight; tactic++)
         lot -= (i32)tactics[tactic].weight;
     return (Tactic)tactic;
 }
@@ -22,7 +23,9 @@ INLINE Tactic draw_tactic(Team *team, Search *search) {
 INLINE Style draw_style(Team *team, Tactic tactic, bool may_be_guided) {
     bool dive = tactic < DIVE_COUNT;
     bool weighted = dive ? tactic == TACTIC_WEIGHTED_DIVE : one_in(team, 3);
-    Style style = {weighted, weighted ? PICK_WEIGHTED_DEGREE : AS_PLANNED, AS_PLANNED, 0, false};
+    bool greedy = dive ? tactic == TACTIC_GREEDY_DIVE : !weighted && one_in(team, 3);
+    Course course = weighted ? COURSE_FREE : greedy ? COURSE_OBJECTIVE : COURSE_ANNOTATED;
+    Style style = {course, weighted ? PICK_WEIGHTED_DEGREE : AS_PLANNED, AS_PLANNED, 0, false};
     style.noise = 4 << draw_below(team, 8);
     style.guided = may_be_guided && one_in(team, dive ? 2 : 4);
     if (weighted || one_in(team, 4)) {
@@ -30,7 +33,9 @@ INLINE Style draw_style(Team *team, Tactic tactic, bool may_be_guided) {
         i32 lot = draw_below(team, 8);
         style.cut = lot < 6 ? (word)cuts[lot] : AS_PLANNED;
     }
-    if (!weighted && one_in(team, 4))
+    if (greedy && one_in(team, 2))
+        style.pick = PICK_RANDOM;
+    else if (!weighted && one_in(team, 4))
         style.pick = one_in(team, 2) ? PICK_FEWEST_VALUES : PICK_WEIGHTED_DEGREE;
     return style;
 }
@@ -45,7 +50,8 @@ INLINE void consult_pool(Team *team, Search *search) {
         return;
     if (at->has_solution && (search->report.objective >= pool[0] || at->fruitless < at->patience))
         return;
-    global const word *entry = pool + (one_in(team, 2) ? 0 : draw_below(team, size)) * (size_t)(variables + 1);
+    global const word *entry =
+        pool + (one_in(team, 2) ? 0 : draw_below(team, size)) * (size_t)(variables + 1);
     copy_words(IN_MEMORY(team, word, solution), entry + 1, variables);
     search->report.objective = entry[0];
     at->has_solution = true;
@@ -64,11 +70,13 @@ INLINE void begin_episode(Team *team, Search *search) {
     at->improved = false;
     at->stride = larger(at->stride, 1);
     /* Mostly short searches, and now and then a longer one. */
-    at->failures_left = search->orders->tactics[tactic].failures << lowest_bit(draw(team) | 1u << 6) / 2;
+    at->failures_left = search->orders->tactics[tactic].failures
+                        << lowest_bit(draw(team) | 1u << 6) / 2;
     at->target = at->has_solution ? search->report.objective + at->stride : -BEYOND;
     bool improving = true;
     if (tactic >= DIVE_COUNT) {
-        if (at->fruitless >= EPISODES_BEFORE_KICK && !search->report.fresh && one_in(team, EPISODES_BEFORE_KICK)) {
+        if (at->fruitless >= EPISODES_BEFORE_KICK && !search->report.fresh &&
+            one_in(team, EPISODES_BEFORE_KICK)) {
             at->target = -BEYOND;
             at->patience = 1 << PATIENCE_BITS;
             improving = false;

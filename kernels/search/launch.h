@@ -10,7 +10,9 @@ typedef struct {
     global word *paths;
 } Buffers;
 
-INLINE global Resume *resume_of(Team *team) { return (global Resume *)(team->memory + team->shape->size - RESUME_WORDS); }
+INLINE global Resume *resume_of(Team *team) {
+    return (global Resume *)(team->memory + team->shape->size - RESUME_WORDS);
+}
 
 INLINE void set_up_memory(Team *team) {
     global const Header *header = HEADER(team);
@@ -65,8 +67,13 @@ INLINE void run_team(Buffers buffers, i32 number, i32 teams, Team *team, local w
     global Tally *tally = (global Tally *)(buffers.control + sizeof(Orders) / sizeof(word));
     global Report *report = (global Report *)(tally + 1) + number;
     global word *memory = buffers.memory + (size_t)number * (size_t)orders->shape.size;
-    Search search = {.orders = orders, .tally = tally, .inbox = buffers.inbox, .bulletin = buffers.bulletin,
-                     .outbox = buffers.outbox, .teams = teams, .report = *report};
+    Search search = {.orders = orders,
+                     .tally = tally,
+                     .inbox = buffers.inbox,
+                     .bulletin = buffers.bulletin,
+                     .outbox = buffers.outbox,
+                     .teams = teams,
+                     .report = *report};
 #if LOCAL_STORE
     form_team(team, buffers.image, &orders->shape, memory, local_store, (u32)search.report.seed);
 #else
@@ -88,7 +95,8 @@ INLINE void run_team(Buffers buffers, i32 number, i32 teams, Team *team, local w
     if (search.report.status != STATUS_IDLE && !search.at.exploring) {
         i32 words = (i32)(sizeof(Step) / sizeof(word));
         search.report.first_step = take_from_tally(team, &tally->steps, search.report.length);
-        copy_words(buffers.paths + (size_t)search.report.first_step * (size_t)words, IN_MEMORY(team, word, path), (i32)search.report.length * words);
+        copy_words(buffers.paths + (size_t)search.report.first_step * (size_t)words,
+                   IN_MEMORY(team, word, path), (i32)search.report.length * words);
     }
     search.report.seed = (word)team->seed[LANE];
     search.report.effort.work = team->work[LANE];

@@ -9,12 +9,14 @@ INLINE bool should_stop(Team *team, Search *search) {
         stop_launch(search);
         return true;
     }
-    return team->work[LANE] >= search->orders->least_work && team_any(team, LANE == 0 && search->tally->stop);
+    return team->work[LANE] >= search->orders->least_work &&
+           team_any(team, LANE == 0 && search->tally->stop);
 }
 
 INLINE void charge_tactic(Team *team, Search *search, i32 *charged) {
     if (search->at.exploring)
-        count_for_tactic(&search->tally->tactics[search->at.tactic].work, (team->work[LANE] - *charged + WORK_UNIT / 2) / WORK_UNIT);
+        count_for_tactic(&search->tally->tactics[search->at.tactic].work,
+                         (team->work[LANE] - *charged + WORK_UNIT / 2) / WORK_UNIT);
     *charged = team->work[LANE];
 }
 
@@ -54,7 +56,7 @@ INLINE Then advance(Team *team, Search *search) {
 INLINE void note_failure(Team *team, Search *search) {
     search->report.effort.failures++;
     search->at.failures_left -= search->at.exploring;
-    if (search->at.exploring || HEADER(team)->main_plan.weighted)
+    if (search->at.exploring || HEADER(team)->plans[COURSE_ANNOTATED].weighted)
         weigh_failure(team);
 }
 
@@ -79,13 +81,15 @@ INLINE void search_until_stopped(Team *team, Search *search) {
         if (!at->exploring && at->facts_version != search->orders->facts_version)
             restart_under_facts(team, search);
         if (search->orders->goal == GOAL_OPTIMISE && LANE == 0)
-            at_least(team, HEADER(team)->objective, at->exploring ? at->target : search->tally->target, 0);
+            at_least(team, HEADER(team)->objective,
+                     at->exploring ? at->target : search->tally->target, 0);
         team->work[LANE] += 4;
         Outcome outcome = propagate(team, (i32)at->mark, next_check, 0);
         may_stop = outcome == OUTCOME_PAUSED;
         if (outcome == OUTCOME_PAUSED)
             continue;
-        if (outcome == OUTCOME_FULL || report->length + STEPS_PER_BRANCH > team->shape->path_capacity) {
+        if (outcome == OUTCOME_FULL ||
+            report->length + STEPS_PER_BRANCH > team->shape->path_capacity) {
             report->status = STATUS_CRAMPED;
             stop_launch(search);
             break;
@@ -102,7 +106,9 @@ INLINE void search_until_stopped(Team *team, Search *search) {
         if (then == THEN_PROPAGATE)
             continue;
         bool cut_off = at->exploring && at->failures_left <= 0;
-        if (then == THEN_DESCEND || (then != THEN_FINISH && !cut_off && backtrack(team, search, then == THEN_SKIP_HIDDEN ? STEP_HIDDEN : 0))) {
+        if (then == THEN_DESCEND ||
+            (then != THEN_FINISH && !cut_off &&
+             backtrack(team, search, then == THEN_SKIP_HIDDEN ? STEP_HIDDEN : 0))) {
             descend(team, search);
             continue;
         }

@@ -11,8 +11,12 @@ typedef struct {
 #define WALK_STEPS_PER_CHOICE 12
 #define WALK_LENGTH 6
 
-INLINE bool in_window(Neighbourhood around, i32 place) { return (place - around.origin + WHOLE) % WHOLE < around.size; }
-INLINE bool by_chance(Neighbourhood around, word item) { return scaled(scatter(around.seed, (u32)item), WHOLE) < around.size; }
+INLINE bool in_window(Neighbourhood around, i32 place) {
+    return (place - around.origin + WHOLE) % WHOLE < around.size;
+}
+INLINE bool by_chance(Neighbourhood around, word item) {
+    return scaled(scatter(around.seed, (u32)item), WHOLE) < around.size;
+}
 
 INLINE i32 place_between(word value, word least, word greatest) {
     float share = (float)(value - least) / ((float)(greatest - least) + 1.0f);
@@ -25,9 +29,12 @@ INLINE word random_neighbour(Team *team, word variable, u32 bits) {
     if (lists->lower == lists->end)
         return variable;
     word watch = team->image[lists->lower + scaled(bits, (i32)(lists->end - lists->lower))];
-    word number = watch % WATCH_TAGS == QUEUE_NONE ? team->image[watch / WATCH_TAGS] / KIND_LIMIT : watch / WATCH_TAGS;
-    global const Propagator *propagator = IN_IMAGE(team, Propagator, HEADER(team)->propagators) + number;
-    return team->image[propagator->scope + scaled(scatter(bits, 1), (i32)(propagator[1].scope - propagator->scope))];
+    word number = watch % WATCH_TAGS == QUEUE_NONE ? team->image[watch / WATCH_TAGS] / KIND_LIMIT
+                                                   : watch / WATCH_TAGS;
+    global const Propagator *propagator =
+        IN_IMAGE(team, Propagator, HEADER(team)->propagators) + number;
+    return team->image[propagator->scope +
+                       scaled(scatter(bits, 1), (i32)(propagator[1].scope - propagator->scope))];
 }
 
 /* Marks the choices that random walks through the constraint graph come to. A mark is the seed
@@ -45,22 +52,27 @@ OUTLINED void walk_graph(Team *team, Neighbourhood around) {
         start = header->objective.bound >> 1;
     i32 wanted = 1 + (i32)((i64)header->choice_count * around.size / WHOLE), found = 0;
     word here = start, home = start;
-    ROLLED for (i32 step = 0; found < wanted && step < WALK_STEPS_PER_CHOICE * (wanted / TEAM_SIZE + WALK_LENGTH); step++) {
+    ROLLED_FOR(i32 step = 0;
+               found < wanted && step < WALK_STEPS_PER_CHOICE * (wanted / TEAM_SIZE + WALK_LENGTH);
+               step++) {
         bool reached = LANE < wanted - found && marks[here] == unreached;
         if (reached) {
             marks[here] = ~unreached;
-            /* The region grows outwards; a walk from the objective now and then tries another term. */
+            /* The region grows outwards; a walk from the objective now and then tries another term.
+             */
             home = around.tactic == TACTIC_OBJECTIVE && step % 2 ? start : here;
         }
         found += team_count(team, reached);
-        here = random_neighbour(team, step % WALK_LENGTH ? here : home, scatter(around.seed, (u32)(step * TEAM_SIZE + LANE)));
+        here = random_neighbour(team, step % WALK_LENGTH ? here : home,
+                                scatter(around.seed, (u32)(step * TEAM_SIZE + LANE)));
         team->work[LANE] += 2;
     }
     team_sync();
 }
 
 /* Links each task that starts outside the window to its nearest such neighbours in time. */
-INLINE void link_tasks(Team *team, global const KeepOrder *record, Neighbourhood around, Range horizon) {
+INLINE void link_tasks(Team *team, global const KeepOrder *record, Neighbourhood around,
+                       Range horizon) {
     global const Span *tasks = AFTER(Span, record);
     global const word *solution = IN_MEMORY(team, word, solution);
     global Range *times = IN_MEMORY(team, Range, scratch);
@@ -75,11 +87,13 @@ INLINE void link_tasks(Team *team, global const KeepOrder *record, Neighbourhood
     FOR_LANES(at, record->count) {
         Link link = {-1, -1};
         Range own = times[at];
-        ROLLED for (i32 other = 0; other < record->count && own.low < own.high; other++) {
+        ROLLED_FOR(i32 other = 0; other < record->count && own.low < own.high; other++) {
             Range time = times[other];
-            if (time.low < time.high && time.high <= own.low && (link.earlier < 0 || time.high > times[link.earlier].high))
+            if (time.low < time.high && time.high <= own.low &&
+                (link.earlier < 0 || time.high > times[link.earlier].high))
                 link.earlier = other;
-            if (time.low < time.high && time.low >= own.high && (link.later < 0 || time.low < times[link.later].low))
+            if (time.low < time.high && time.low >= own.high &&
+                (link.later < 0 || time.low < times[link.later].low))
                 link.later = other;
         }
         IN_MEMORY(team, Link, links)[record->first_link + at] = link;
@@ -94,8 +108,9 @@ OUTLINED void keep_orders(Team *team, Neighbourhood around) {
     global const Header *header = HEADER(team);
     global const word *solution = IN_MEMORY(team, word, solution);
     Range horizon = {BEYOND, -BEYOND};
-    ROLLED for (i32 order = 0; order < header->order_count; order++) {
-        global const KeepOrder *record = IN_IMAGE(team, KeepOrder, team->image[header->orders + order]);
+    ROLLED_FOR(i32 order = 0; order < header->order_count; order++) {
+        global const KeepOrder *record =
+            IN_IMAGE(team, KeepOrder, team->image[header->orders + order]);
         FOR_LANES(at, record->count) {
             View start = AFTER(Span, record)[at].start;
             word time = from_variable(start, solution[start.bound >> 1]);
@@ -104,20 +119,24 @@ OUTLINED void keep_orders(Team *team, Neighbourhood around) {
     }
     horizon.low = team_min(team, horizon.low);
     horizon.high = team_max(team, horizon.high);
-    ROLLED for (i32 order = 0; order < header->order_count; order++)
-        link_tasks(team, IN_IMAGE(team, KeepOrder, team->image[header->orders + order]), around, horizon);
+    ROLLED_FOR(i32 order = 0; order < header->order_count; order++)
+        link_tasks(team, IN_IMAGE(team, KeepOrder, team->image[header->orders + order]), around,
+                   horizon);
     if (LANE == 0)
         team->keeps_order = true;
 }
 
 INLINE bool is_freed(Team *team, Neighbourhood around, i32 position, Choice choice, word value) {
     switch (around.tactic) {
-    case TACTIC_RUN: return in_window(around, place_between(position, 0, HEADER(team)->choice_count - 1));
+    case TACTIC_RUN:
+        return in_window(around, place_between(position, 0, HEADER(team)->choice_count - 1));
     case TACTIC_PARALLEL_RUNS: return in_window(around, (i32)choice.place);
-    case TACTIC_VALUE_WINDOW: return in_window(around, place_between(value, choice.least, choice.greatest));
+    case TACTIC_VALUE_WINDOW:
+        return in_window(around, place_between(value, choice.least, choice.greatest));
     case TACTIC_VALUE_CLASSES: return by_chance(around, value);
     case TACTIC_GRAPH:
-    case TACTIC_OBJECTIVE: return IN_MEMORY(team, word, marks)[choice.variable] != (word)around.seed;
+    case TACTIC_OBJECTIVE:
+        return IN_MEMORY(team, word, marks)[choice.variable] != (word)around.seed;
     case TACTIC_TIME_WINDOW: return choice.is_start || by_chance(around, position);
     /* By place half of the time, which frees the same positions of arrays of one length. */
     default: return by_chance(around, around.origin % 2 ? choice.place : position);

@@ -28,13 +28,14 @@ INLINE void descend(Team *team, Search *search) {
     team_sync();
     if (path[depth].code & STEP_OPEN) {
         if (LANE == 0)
-            IN_MEMORY(team, Level, levels)[depth] = (Level){team->head, search->at.mark, search->at.cursor};
+            IN_MEMORY(team, Level, levels)
+            [depth] = (Level){team->head, search->at.mark, search->at.cursor};
         search->at.mark = team->head;
     }
     /* Each of these needs at most two entries. A replay must not lose one to a full trail. */
     if (end - depth > (team->trail_capacity - team->head) / 2)
         end = depth + 1;
-    ROLLED for (i32 at = depth + LANE; at < end; at += TEAM_SIZE)
+    ROLLED_FOR(i32 at = depth + LANE; at < end; at += TEAM_SIZE)
         impose(team, atom_of(path[at]), 0);
     search->at.depth = end;
 }
@@ -48,7 +49,8 @@ INLINE void push_step(Team *team, Search *search, Atom atom, bool hidden) {
 
 INLINE void push_branch(Team *team, Search *search, Branch branch) {
     View subject = subject_of(branch.atom);
-    /* A replay may prune less than the first descent, and leave open an output that has one value. */
+    /* A replay may prune less than the first descent, and leave open an output that has one value.
+     */
     word length = search->report.length;
     branch.hidden |= length > 0 && IN_MEMORY(team, Step, path)[length - 1].code & STEP_HIDDEN;
     /* Without a bitmap there is no `x != v`. Two steps give x = v, then x < v, then x > v. */
@@ -58,7 +60,8 @@ INLINE void push_branch(Team *team, Search *search, Branch branch) {
     }
     push_step(team, search, branch.atom, branch.hidden);
     search->report.effort.decisions++;
-    search->report.effort.peak_depth = larger(search->report.effort.peak_depth, search->report.length);
+    search->report.effort.peak_depth =
+        larger(search->report.effort.peak_depth, search->report.length);
     team_sync();
 }
 
@@ -76,7 +79,8 @@ INLINE bool backtrack(Team *team, Search *search, word skipped) {
     Atom atom = opposite(atom_of(path[depth]));
     Step step = {atom.code * STEP_FLAGS + (path[depth].code & STEP_HIDDEN), atom.value};
     /* A bound replaces a weaker one just before it, so that counting upwards needs no depth. */
-    if (depth >= FIRST_MERGED_DEPTH && atom.code % ATOM_TESTS < TEST_EQUAL && path[depth - 1].code == step.code) {
+    if (depth >= FIRST_MERGED_DEPTH && atom.code % ATOM_TESTS < TEST_EQUAL &&
+        path[depth - 1].code == step.code) {
         depth--;
         search->report.floor = smaller(search->report.floor, depth);
     }

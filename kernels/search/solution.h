@@ -13,7 +13,8 @@ INLINE bool send_solution(Team *team, Search *search) {
     i32 place = take_from_tally(team, &search->tally->solutions, 1);
     if (place >= search->orders->solution_capacity)
         return false;
-    global word *entry = search->outbox + (size_t)place * (size_t)(HEADER(team)->variable_count + 1);
+    global word *entry =
+        search->outbox + (size_t)place * (size_t)(HEADER(team)->variable_count + 1);
     if (LANE == 0)
         entry[0] = search->report.ticket;
     write_solution(team, entry + 1);
@@ -43,7 +44,8 @@ INLINE Then handle_solution(Team *team, Search *search) {
         return THEN_BACKTRACK;
     }
     /* A count needs one solution to show, and is given no room for more. */
-    bool wanted = goal != GOAL_COUNT || (search->orders->solution_capacity && !search->report.effort.solutions);
+    bool wanted = goal != GOAL_COUNT ||
+                  (search->orders->solution_capacity && !search->report.effort.solutions);
     if (wanted && !send_solution(team, search) && goal != GOAL_COUNT)
         return THEN_WAIT;
     search->report.effort.solutions++;

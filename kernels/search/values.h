@@ -20,7 +20,7 @@ INLINE word variable_values_between(Team *team, View view, word low, word high) 
     if (!list)
         return high - low + 1;
     global const Range *ranges = AFTER(Range, list);
-    ROLLED for (i32 at = range_reaching(list, low); at < list->count && ranges[at].low <= high; at++)
+    ROLLED_FOR(i32 at = range_reaching(list, low); at < list->count && ranges[at].low <= high; at++)
         count += smaller(ranges[at].high, high) - larger(ranges[at].low, low) + 1;
     return count;
 }
@@ -31,12 +31,14 @@ OUTLINED word values_up_to(Team *team, View view, word value) {
     return variable_values_between(team, view, smaller(one, other), larger(one, other));
 }
 
-INLINE word domain_size(Team *team, View view) { return values_up_to(team, view, upper(team, view)); }
+INLINE word domain_size(Team *team, View view) {
+    return values_up_to(team, view, upper(team, view));
+}
 
 /* The value that has `rank` values below it. */
 OUTLINED word value_of_rank(Team *team, View view, word rank) {
     word low = lower(team, view) + rank, high = upper(team, view);
-    ROLLED for (word missing; (missing = rank + 1 - values_up_to(team, view, low)) > 0;) {
+    ROLLED_FOR(word missing; (missing = rank + 1 - values_up_to(team, view, low)) > 0;) {
         word middle = low + (high - low) / 2;
         if (values_up_to(team, view, middle) > rank)
             high = middle;

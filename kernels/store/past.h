@@ -9,7 +9,7 @@ typedef struct {
     const word *root; /* The store before any decision. */
     word entry;
     word detail;
-    Atom needed; /* A bound, perhaps weaker than the entry's, or a removed value. */
+    Atom needed;   /* A bound, perhaps weaker than the entry's, or a removed value. */
     word asserted; /* The bound that the propagator really set. */
     void (*cite)(void *sink, word code, word value);
     void *sink;
@@ -34,9 +34,15 @@ INLINE word past_lower(const Inquiry *inquiry, View view) {
     return past_slot(inquiry, view.bound) + view.offset;
 }
 
-INLINE word past_upper(const Inquiry *inquiry, View view) { return -past_lower(inquiry, negated(view)); }
-INLINE word root_lower(const Inquiry *inquiry, View view) { return inquiry->root[view.bound] + view.offset; }
-INLINE word root_upper(const Inquiry *inquiry, View view) { return -root_lower(inquiry, negated(view)); }
+INLINE word past_upper(const Inquiry *inquiry, View view) {
+    return -past_lower(inquiry, negated(view));
+}
+INLINE word root_lower(const Inquiry *inquiry, View view) {
+    return inquiry->root[view.bound] + view.offset;
+}
+INLINE word root_upper(const Inquiry *inquiry, View view) {
+    return -root_lower(inquiry, negated(view));
+}
 
 INLINE bool past_contains(const Inquiry *inquiry, View view, word value) {
     if (value < past_lower(inquiry, view) || value > past_upper(inquiry, view))
@@ -44,7 +50,8 @@ INLINE bool past_contains(const Inquiry *inquiry, View view, word value) {
     const Variable *variable = variable_of(inquiry->team, view);
     u32 bit = (u32)(to_variable(view, value) - variable->base);
     return !variable->bitmap ||
-           (u32)past_slot(inquiry, variable->bitmap + bit / BITS_PER_PART) >> bit % BITS_PER_PART & 1;
+           (u32)past_slot(inquiry, variable->bitmap + bit / BITS_PER_PART) >> bit % BITS_PER_PART &
+               1;
 }
 
 INLINE bool needs_removal(const Inquiry *inquiry) {
@@ -62,7 +69,9 @@ INLINE word needed_value(const Inquiry *inquiry, View pruned) {
     return from_variable(pruned, flipped ? -inquiry->needed.value : inquiry->needed.value);
 }
 
-INLINE void cite(const Inquiry *inquiry, Atom atom) { inquiry->cite(inquiry->sink, atom.code, atom.value); }
+INLINE void cite(const Inquiry *inquiry, Atom atom) {
+    inquiry->cite(inquiry->sink, atom.code, atom.value);
+}
 
 INLINE void cite_at_least(const Inquiry *inquiry, View view, word value) {
     if (value > root_lower(inquiry, view))

@@ -18,11 +18,12 @@ INLINE bool lists(global const RangeList *list, word value) {
     return position < list->count && AFTER(Range, list)[position].low <= value;
 }
 
-/* Whether the view can take a listed value. A bound on a hole is none, so a no never becomes a yes. */
+/* Whether the view can take a listed value. A bound on a hole is none, so a no never becomes a yes.
+ */
 OUTLINED bool meets(Team *team, View view, global const RangeList *list) {
     global const Range *ranges = AFTER(Range, list);
     word low = lower(team, view), high = upper(team, view);
-    ROLLED for (i32 at = range_reaching(list, low); at < list->count && ranges[at].low <= high; at++)
+    ROLLED_FOR(i32 at = range_reaching(list, low); at < list->count && ranges[at].low <= high; at++)
         if (next_value(team, view, ranges[at].low) <= smaller(ranges[at].high, high))
             return true;
     return false;
@@ -43,10 +44,11 @@ OUTLINED void restrict_to(Team *team, View view, global const RangeList *list, w
     if (!has_bitmap(team, view))
         return;
     Bitmap bitmap = bitmap_of(team, view);
-    ROLLED for (i32 at = first; at < last; at++) {
+    ROLLED_FOR(i32 at = first; at < last; at++) {
         i32 one = (i32)(to_variable(view, ranges[at].high + 1) - bitmap.base);
         i32 other = (i32)(to_variable(view, ranges[at + 1].low - 1) - bitmap.base);
-        Bitmap gap = {bitmap.slot, bitmap.base, one < other ? one : other, one < other ? other : one};
+        Bitmap gap = {bitmap.slot, bitmap.base, one < other ? one : other,
+                      one < other ? other : one};
         FOR_PARTS(part, gap)
             remove_bits(team, gap, part, ~0u, detail);
     }

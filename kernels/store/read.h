@@ -68,17 +68,19 @@ INLINE Bitmap bitmap_of(Team *team, View view) {
 }
 
 #define FOR_PARTS(part, bitmap)                                                                    \
-    ROLLED for (i32 part = bitmap.first / BITS_PER_PART; part <= bitmap.last / BITS_PER_PART; part++)
+    ROLLED_FOR(i32 part = bitmap.first / BITS_PER_PART; part <= bitmap.last / BITS_PER_PART; part++)
 
 INLINE u32 present_in(Team *team, Bitmap bitmap, i32 part) {
     i32 start = part * BITS_PER_PART;
-    return (u32)team->store[bitmap.slot + part] & bits_between(bitmap.first - start, bitmap.last - start);
+    return (u32)team->store[bitmap.slot + part] &
+           bits_between(bitmap.first - start, bitmap.last - start);
 }
 
 /* Bit k says whether the view can be `start + k`. */
 OUTLINED u32 window(Team *team, View view, word start) {
     word from = view.bound & 1 ? view.offset - start - (BITS_PER_PART - 1) : start - view.offset;
-    u32 bits = bits_between(team->store[view.bound & ~1] - from, -team->store[view.bound | 1] - from);
+    u32 bits =
+        bits_between(team->store[view.bound & ~1] - from, -team->store[view.bound | 1] - from);
     global const Variable *variable = variable_of(team, view);
     if (bits && variable->bitmap) {
         /* The window may start up to 31 bits early; only parts under `bits` are read. */

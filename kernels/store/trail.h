@@ -32,7 +32,7 @@ INLINE void cut_trail(Team *team, i32 head, i32 length) {
 OUTLINED void undo_to(Team *team, i32 mark) {
     i32 top = trail_length(team);
     invariant(team, mark <= top);
-    ROLLED for (i32 entry = top - 1 - LANE; entry >= mark; entry -= TEAM_SIZE) {
+    ROLLED_FOR(i32 entry = top - 1 - LANE; entry >= mark; entry -= TEAM_SIZE) {
 #if TEAM_SIZE == 1
         team->store[team->trail[entry].slot] = team->trail[entry].before;
 #else
@@ -53,14 +53,14 @@ OUTLINED bool compact_level(Team *team, i32 mark) {
     i32 top = trail_length(team);
     global Change *trail = team->trail;
     /* A superseded entry is marked by making it change nothing. */
-    ROLLED for (i32 entry = mark + LANE; entry < top; entry += TEAM_SIZE)
+    ROLLED_FOR(i32 entry = mark + LANE; entry < top; entry += TEAM_SIZE)
         if (trail[entry].after != team->store[trail[entry].slot])
             trail[entry].after = trail[entry].before;
     team_sync();
-    ROLLED for (i32 entry = mark + LANE; entry < top; entry += TEAM_SIZE)
+    ROLLED_FOR(i32 entry = mark + LANE; entry < top; entry += TEAM_SIZE)
         revert(team, trail[entry]);
     i32 length = mark;
-    ROLLED for (i32 start = mark; start < top; start += TEAM_SIZE) {
+    ROLLED_FOR(i32 start = mark; start < top; start += TEAM_SIZE) {
         team_sync();
         Change change = {0, 0, 0};
         if (start + LANE < top)

@@ -22,8 +22,10 @@ INLINE void refuse(Team *team, Change change, word detail, bool shaved) {
     team->failed = true;
 }
 
-/* When the trail is full the change is not made. The round's end sees that, and redoes the level. */
-OUTLINED void raise_bound(Team *team, word bound, word before, word value, word detail, bool shaved) {
+/* When the trail is full the change is not made. The round's end sees that, and redoes the level.
+ */
+OUTLINED void raise_bound(Team *team, word bound, word before, word value, word detail,
+                          bool shaved) {
     if (LEARNING && team->failed)
         return;
     if (value > -team->store[bound ^ 1]) {
@@ -74,9 +76,13 @@ INLINE void make_true(Team *team, word literal, word detail) {
     move_bound(team, literal, 1 - (literal & 1), detail, false);
 }
 
-INLINE void make_false(Team *team, word literal, word detail) { make_true(team, literal ^ 1, detail); }
+INLINE void make_false(Team *team, word literal, word detail) {
+    make_true(team, literal ^ 1, detail);
+}
 
-INLINE void fail(Team *team, word detail) { refuse(team, (Change){LITERAL_FALSE, 0, 1}, detail, false); }
+INLINE void fail(Team *team, word detail) {
+    refuse(team, (Change){LITERAL_FALSE, 0, 1}, detail, false);
+}
 
 /* Without a bitmap, a value strictly between the bounds stays. */
 OUTLINED void remove_value(Team *team, View view, word value, word detail) {
@@ -87,7 +93,8 @@ OUTLINED void remove_value(Team *team, View view, word value, word detail) {
     /* Learning wants the hole as a fact of its own; the bound then follows from it. */
     if ((value == low || value == high) && !(LEARNING && variable->bitmap)) {
         word bound = view.bound ^ (value != low);
-        move_bound(team, bound, (value == low ? value - view.offset : view.offset - value) + 1, detail, true);
+        move_bound(team, bound, (value == low ? value - view.offset : view.offset - value) + 1,
+                   detail, true);
     } else if (variable->bitmap) {
         u32 bit = (u32)(to_variable(view, value) - variable->base);
         clear_bits(team, variable->bitmap + bit / BITS_PER_PART, 1u << bit % BITS_PER_PART, detail);

@@ -90,10 +90,10 @@ typedef i32 word;
 /* A GPU's compiler inlines all that it may, and its time grows faster than the code. So whatever
  * is large and used in several places, or rarely, stays a function, and most loops stay rolled. */
 #if TEAM_SIZE > 1
-#define ROLLED _Pragma("unroll 1")
+#define ROLLED_FOR _Pragma("unroll 1") for
 #define OUTLINED static __attribute__((noinline))
 #else
-#define ROLLED
+#define ROLLED_FOR for
 #define OUTLINED INLINE
 #endif
 

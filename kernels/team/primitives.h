@@ -25,13 +25,18 @@
 typedef enum { FOLD_SUM, FOLD_MIN, FOLD_OR } Fold;
 
 INLINE i64 combine(Fold fold, i64 left, i64 right) {
-    return fold == FOLD_SUM ? left + right : fold == FOLD_MIN ? smaller_sum(left, right) : left | right;
+    return fold == FOLD_SUM   ? left + right
+           : fold == FOLD_MIN ? smaller_sum(left, right)
+                              : left | right;
 }
 
 #if WARP_SIZE > 1
 
 INLINE u32 warp_swap(u32 value, i32 distance) {
-    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance) : "memory");
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;"
+                     : "+r"(value)
+                     : "r"(distance)
+                     : "memory");
     return value;
 }
 
@@ -61,7 +66,9 @@ INLINE i32 warp_fold_short(Fold fold, i32 value) {
 INLINE i32 warp_running_sum(i32 value) {
     for (i32 distance = 1; distance < WARP_SIZE; distance *= 2) {
         i32 below;
-        __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;" : "=r"(below) : "r"(value), "r"(distance));
+        __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;"
+                         : "=r"(below)
+                         : "r"(value), "r"(distance));
         value += LANE % WARP_SIZE >= distance ? below : 0;
     }
     return value;
@@ -112,7 +119,8 @@ INLINE i32 team_fold_short(Team *team, Fold fold, i32 value) {
 }
 
 INLINE word team_min(Team *team, word value) {
-    return WIDE ? (word)team_fold(team, FOLD_MIN, value) : team_fold_short(team, FOLD_MIN, (i32)value);
+    return WIDE ? (word)team_fold(team, FOLD_MIN, value)
+                : team_fold_short(team, FOLD_MIN, (i32)value);
 }
 
 INLINE word team_max(Team *team, word value) { return -team_min(team, -value); }
@@ -133,8 +141,8 @@ INLINE i32 team_running_sum(Team *team, i32 value) {
 typedef enum { ALONE, TOGETHER } Crew;
 
 #define FOR_CREW(crew, index, first, end)                                                          \
-    ROLLED for (i32 index = (i32)(first) + (crew == TOGETHER ? LANE : 0); index < (end);                  \
-         index += crew == TOGETHER ? TEAM_SIZE : 1)
+    ROLLED_FOR(i32 index = (i32)(first) + (crew == TOGETHER ? LANE : 0); index < (end);            \
+               index += crew == TOGETHER ? TEAM_SIZE : 1)
 
 INLINE bool crew_leads(Crew crew) { return crew == ALONE || LANE == 0; }
 

@@ -59,10 +59,11 @@ typedef local struct {
 /* The array that follows a record. */
 #define AFTER(type, record) ((global const type *)((record) + 1))
 
-#define FOR_LANES(index, count) ROLLED for (i32 index = LANE; index < (count); index += TEAM_SIZE)
+#define FOR_LANES(index, count) ROLLED_FOR(i32 index = LANE; index < (count); index += TEAM_SIZE)
 
 /* A team with an empty trail and empty queues. A barrier must follow. */
-INLINE void form_team(Team *team, global const word *image, global const Shape *shape, global word *memory, STORED word *store, u32 seed) {
+INLINE void form_team(Team *team, global const word *image, global const Shape *shape,
+                      global word *memory, STORED word *store, u32 seed) {
     team->work[LANE] = team->propagations[LANE] = 0;
     team->seed[LANE] = seed;
     team->record[LANE] = CAUSE_HOLES;

@@ -24,8 +24,7 @@ impl Progress {
         })
     }
 
-    /// `sign` turns the model's objective into the user's.
-    pub fn update(&self, search: &Search, sign: i64) {
+    pub fn update(&self, search: &Search) {
         let elapsed = search.board.started.elapsed();
         if elapsed < FIRST_DRAW {
             return;
@@ -33,7 +32,7 @@ impl Progress {
         let seconds = elapsed.as_secs_f64();
         let state = search.board.lock();
         let found = match (search.task.goal, state.findings.best_objective()) {
-            (Goal::Optimise, Some(best)) => format!("best {}, ", sign * best),
+            (Goal::Optimise, Some(best)) => format!("best {}, ", search.task.model.stated(best)),
             (Goal::Count, _) => format!("{} solutions, ", HumanCount(state.count())),
             _ => String::new(),
         };

@@ -24,20 +24,18 @@ pub fn model(task: Option<&Task>) -> String {
     text.lines().map(|line| format!("% {line}\n")).collect()
 }
 
-/// The statistics that were asked for, and the status line. `sign` turns the model's objective
-/// into the user's.
+/// The statistics that were asked for, and the status line.
 pub fn ending(
     outcome: Outcome,
     search: Option<&Search>,
     options: &Options,
-    sign: i64,
     started: Instant,
 ) -> String {
     let mut block = Block::default();
     if options.statistics || options.count {
         block.add("solutions", outcome.solutions);
         if options.statistics {
-            block.add_search(outcome, search, sign, started);
+            block.add_search(outcome, search, started);
         }
         block.0 += "%%%mzn-stat-end\n";
     }
@@ -58,13 +56,7 @@ impl Block {
         writeln!(self.0, "%%%mzn-stat: {name}={value}").expect("a string takes any text");
     }
 
-    fn add_search(
-        &mut self,
-        outcome: Outcome,
-        search: Option<&Search>,
-        sign: i64,
-        started: Instant,
-    ) {
+    fn add_search(&mut self, outcome: Outcome, search: Option<&Search>, started: Instant) {
         let search_started = search.map_or_else(Instant::now, |search| search.board.started);
         self.add("initTime", format_args!("{:.6}", (search_started - started).as_secs_f64()));
         self.add("solveTime", format_args!("{:.6}", search_started.elapsed().as_secs_f64()));
@@ -93,13 +85,11 @@ impl Block {
             let state = board.lock();
             let (best, bound) = (state.findings.best_objective(), state.findings.objective_bound);
             if let Some(best) = best {
-                self.add("objective", sign * best);
+                self.add("objective", task.model.stated(best));
             }
-            self.add(
-                "objectiveBound",
-                sign * best
-                    .map_or(bound, |best| if outcome.exhausted { best } else { best.max(bound) }),
-            );
+            let bound =
+                best.map_or(bound, |best| if outcome.exhausted { best } else { best.max(bound) });
+            self.add("objectiveBound", task.model.stated(bound));
         }
         for (finder, count) in &statistics.improvements {
             self.add(&format!("improvedBy{finder}"), count);

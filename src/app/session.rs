@@ -6,9 +6,9 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -39,8 +39,6 @@ struct Session {
     handle: Handle,
     /// Set by the thread that will print the ending.
     claimed: AtomicBool,
-    /// Turns the model's objective into the user's.
-    sign: OnceLock<i64>,
 }
 
 pub fn run(cli: Cli, stdout: File, started: Instant) -> Result<()> {
@@ -52,7 +50,6 @@ pub fn run(cli: Cli, stdout: File, started: Instant) -> Result<()> {
         output: Output::new(stdout),
         handle: Handle::default(),
         claimed: AtomicBool::new(false),
-        sign: OnceLock::new(),
     });
     let mut compilation = match input {
         Input::FlatZinc(path) => return session.supervise(move |own| own.solve(&path, None)),
@@ -106,10 +103,10 @@ impl Session {
                 }
                 let is_late = self.interruption.age().is_some_and(|age| age > LAST_CALL);
                 ensure!(!is_late, "stopped before the last solution could be printed");
-            } else if let (Some(progress), Some(search), Some(&sign)) =
-                (&self.output.progress, self.handle.search(), self.sign.get())
+            } else if let (Some(progress), Some(search)) =
+                (&self.output.progress, self.handle.search())
             {
-                progress.update(search, sign);
+                progress.update(search);
             }
         }
     }
@@ -135,7 +132,7 @@ impl Session {
     }
 
     fn print_unknown(&self) -> Result<()> {
-        let ending = protocol::ending(Outcome::default(), None, &self.options, 1, self.started);
+        let ending = protocol::ending(Outcome::default(), None, &self.options, self.started);
         Ok(self.output.print(ending)?)
     }
 
@@ -146,7 +143,6 @@ impl Session {
             program.variables.len(),
             program.constraints.len()
         );
-        let sign = *self.sign.get_or_init(|| solve::user_objective(&program, 1));
         let prepared = solve::prepare(&program, &self.options)?;
         if !self.claim() {
             return Ok(());
@@ -173,7 +169,7 @@ impl Session {
             );
         }
         let search = self.handle.search();
-        self.output.print(protocol::ending(outcome, search, &self.options, sign, self.started))?;
+        self.output.print(protocol::ending(outcome, search, &self.options, self.started))?;
         // Freeing a large program piece by piece would only delay the exit.
         std::mem::forget(program);
         Ok(())

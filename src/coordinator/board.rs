@@ -45,6 +45,8 @@ pub struct State {
     held: Vec<(Rank, Solution)>,
     goal: Goal,
     keeps_all: bool,
+    /// Turns an objective into the user's, for the log.
+    sign: i64,
 }
 
 #[derive(Debug)]
@@ -67,6 +69,7 @@ impl Board {
             dropped: Vec::new(),
             held: Vec::new(),
             goal: task.goal,
+            sign: task.model.stated(1),
             keeps_all: task.repeatable && task.prints_improvements,
         };
         Self { started: Instant::now(), state: Mutex::new(state), changed: Condvar::new() }
@@ -159,7 +162,7 @@ impl State {
             let (objective, device) = (solution.objective, solution.device.clone());
             let improves = self.findings.offer(solution, self.keeps_all);
             if improves {
-                log::debug!("{device}: {finder} reached {objective}");
+                log::debug!("{device}: {finder} reached {}", self.sign * objective);
                 *self.statistics.improvements.entry(finder.to_owned()).or_default() += 1;
             }
             return improves;

@@ -4,7 +4,9 @@
 //! goes to the tactics that have lately brought the most improvements for their work.
 
 use super::task::Task;
-use crate::layout::{DIVE_COUNT, Header, TACTIC_COUNT, Tactic, TacticOrders, TacticTally, WHOLE};
+use crate::layout::{
+    DIVE_COUNT, Goal, Header, TACTIC_COUNT, Tactic, TacticOrders, TacticTally, WHOLE,
+};
 
 const TACTICS: usize = TACTIC_COUNT as usize;
 
@@ -47,6 +49,7 @@ impl Tactics {
     pub fn new(task: &Task, header: &Header) -> Self {
         let prior = |tactic: Tactic| match tactic {
             Tactic::AnnotatedDive | Tactic::WeightedDive => 0.4,
+            Tactic::GreedyDive => 0.4 * f64::from(task.goal == Goal::Optimise),
             Tactic::Relaxation => 3.0 * f64::from(header.relaxed_count > 0),
             // A search that follows the annotation has only the neighbourhood that it names.
             _ if header.choice_count == 0 || task.repeatable => 0.0,

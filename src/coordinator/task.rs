@@ -36,7 +36,7 @@ pub struct Task {
     learning_image: OnceLock<Result<Option<Image>, String>>,
 }
 
-pub fn goal(is_optimisation: bool, options: &Options) -> Goal {
+fn goal(is_optimisation: bool, options: &Options) -> Goal {
     let lists = options.solution_limit.map_or(options.all_solutions, |limit| limit != 1);
     match () {
         _ if is_optimisation => Goal::Optimise,
@@ -49,6 +49,8 @@ pub fn goal(is_optimisation: bool, options: &Options) -> Goal {
 fn purpose(goal: Goal, options: &Options) -> Purpose {
     let branching = Branching {
         outputs_first: matches!(goal, Goal::List | Goal::Count),
+        departs: matches!(goal, Goal::First | Goal::Optimise)
+            && options.strategy != Strategy::Complete,
         variable_order: options.variable_order,
         value_order: options.value_order,
     };

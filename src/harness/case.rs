@@ -137,7 +137,8 @@ impl Case {
         let Run { printed, objectives, outcome, .. } = run;
         if !matches!(self.program.goal, Goal::Satisfy) {
             let optimum = *self.optimum.get_or_init(|| oracle::optimum(&self.program));
-            let merit = |objective: &i64| solve::user_objective(&self.program, *objective);
+            let minimises = matches!(self.program.goal, flatzinc::Goal::Minimize(_));
+            let merit = |&objective: &i64| if minimises { -objective } else { objective };
             let is_right = outcome.exhausted
                 && objectives.last().copied() == optimum
                 && objectives.iter().map(merit).is_sorted_by(|earlier, later| earlier < later)

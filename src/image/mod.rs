@@ -7,6 +7,7 @@ mod builder;
 mod builtins;
 mod choices;
 mod globals;
+mod objective;
 mod plans;
 mod shape;
 mod watches;

@@ -1,7 +1,7 @@
 //! Orders of branching: the annotation's, completed so that it covers every variable.
 
 use super::builder::Builder;
-use crate::layout::{self, Cut, Pick};
+use crate::layout::{self, COURSE_COUNT, Course, Cut, Leeway, Pick};
 use crate::model::{Model, ValueOrder, VariableId, VariableOrder, View};
 
 /// A leftover variable with a wider domain is halved, not counted through.
@@ -11,6 +11,8 @@ const COUNTED_WIDTH: u64 = 1 << 16;
 pub struct Branching {
     /// Whether solutions are listed or counted, each assignment of the outputs once.
     pub outputs_first: bool,
+    /// Whether some search will depart from the annotation, and needs the other plans.
+    pub departs: bool,
     pub variable_order: Option<VariableOrder>,
     pub value_order: Option<ValueOrder>,
 }
@@ -19,6 +21,7 @@ struct Stage {
     items: Vec<View>,
     pick: Pick,
     cut: Cut,
+    leeway: Leeway,
 }
 
 fn pick_for(order: VariableOrder) -> Pick {
@@ -59,6 +62,7 @@ fn annotated_stages(model: &Model, branching: Branching) -> impl Iterator<Item =
         items: phase.items.clone(),
         pick: pick_for(branching.variable_order.unwrap_or(phase.variable_order)),
         cut: cut_for(branching.value_order.unwrap_or(phase.value_order)),
+        leeway: Leeway::PickAndCut,
     })
 }
 
@@ -83,9 +87,11 @@ fn leftover_stages(model: &Model, branching: Branching) -> Vec<Stage> {
             .collect(),
         pick: branching.variable_order.map_or(default_pick, pick_for),
         cut: branching.value_order.map_or(Cut::Min, cut_for),
+        leeway: Leeway::PickAndCut,
     };
     let everything = || (1..model.domains.len()).map(|index| View::of(VariableId::at(index)));
-    let in_order = |items: Vec<View>, cut| Stage { items, pick: Pick::First, cut };
+    let in_order =
+        |items: Vec<View>, cut| Stage { items, pick: Pick::First, cut, leeway: Leeway::None };
     vec![
         chosen,
         in_order(model.objective.into_iter().collect(), Cut::UpperHalf),
@@ -103,7 +109,12 @@ fn merged_stage(stages: &[Stage]) -> Stage {
     let items = stages.iter().flat_map(|stage| {
         stage.items.iter().map(move |&item| if turned(stage) { -item } else { item })
     });
-    Stage { items: items.collect(), pick: Pick::WeightedDegree, cut: Cut::Min }
+    Stage {
+        items: items.collect(),
+        pick: Pick::WeightedDegree,
+        cut: Cut::Min,
+        leeway: Leeway::PickAndCut,
+    }
 }
 
 impl Builder<'_> {
@@ -112,13 +123,27 @@ impl Builder<'_> {
         let mut stages: Vec<_> = annotated_stages(model, branching).collect();
         let searched = stages.len() + 1;
         stages.extend(leftover_stages(model, branching));
-        self.header.main_plan = self.plan(&stages, branching.outputs_first);
-        self.header.free_plan = self.header.main_plan;
-        if !branching.outputs_first && !self.purpose.learning {
+        let mut plans = [self.plan(&stages, branching.outputs_first); COURSE_COUNT as usize];
+        if branching.departs {
             let merged = merged_stage(&stages[..searched]);
+            let terms = super::objective::terms(model);
+            if !terms.is_empty() {
+                stages.insert(
+                    0,
+                    Stage {
+                        items: terms,
+                        pick: Pick::First,
+                        cut: Cut::UpperHalf,
+                        leeway: Leeway::Pick,
+                    },
+                );
+                plans[Course::Objective as usize] = self.plan(&stages, false);
+                stages.remove(0);
+            }
             stages.splice(..searched, [merged]);
-            self.header.free_plan = self.plan(&stages, false);
+            plans[Course::Free as usize] = self.plan(&stages, false);
         }
+        self.header.plans = plans;
     }
 
     /// Each variable goes to the first stage that names it.
@@ -131,7 +156,13 @@ impl Builder<'_> {
             let hints = model.search.warm_start.iter().copied();
             let hints: Vec<_> =
                 hints.filter(|&(view, value)| model.domain(view).contains(value)).collect();
-            self.add_phase(&mut items, &hints, Pick::First, Cut::NearestHint, false);
+            let stage = Stage {
+                items: Vec::new(),
+                pick: Pick::First,
+                cut: Cut::NearestHint,
+                leeway: Leeway::None,
+            };
+            self.add_phase(&mut items, &hints, &stage, false);
         }
         let hinted = items.len() as i64;
         let mut placed = vec![false; model.domains.len()];
@@ -145,7 +176,7 @@ impl Builder<'_> {
                 let own: Vec<_> =
                     stage.items.iter().copied().filter(belongs).map(|view| (view, 0)).collect();
                 weighted |= stage.pick == Pick::WeightedDegree && !own.is_empty();
-                self.add_phase(&mut items, &own, stage.pick, stage.cut, hidden);
+                self.add_phase(&mut items, &own, stage, hidden);
             }
         }
         layout::Plan {
@@ -160,15 +191,15 @@ impl Builder<'_> {
         &mut self,
         items: &mut Vec<layout::Item>,
         own: &[(View, i64)],
-        pick: Pick,
-        cut: Cut,
+        stage: &Stage,
         hidden: bool,
     ) {
         let end = (items.len() + own.len()) as i64;
         let phase = self.append(&[layout::Phase {
             end,
-            pick: pick as i64,
-            cut: cut as i64,
+            pick: stage.pick as i64,
+            cut: stage.cut as i64,
+            leeway: stage.leeway as i64,
             hidden: hidden.into(),
         }]);
         items.extend(own.iter().map(|&(view, hint)| layout::Item {

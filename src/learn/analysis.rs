@@ -11,6 +11,8 @@ use crate::layout::{Atom, CAUSE_DECISION, CAUSE_HOLES, CAUSE_NOGOOD, Test};
 /// How far minimisation follows reasons, and the longest that it looks into.
 const MINIMISATION_DEPTH: usize = 8;
 const MINIMISATION_WIDTH: usize = 48;
+/// The trail is taken back once resolution is this many entries behind its end.
+const LOOK_BACK: usize = 512;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Conflict {
@@ -142,6 +144,11 @@ impl Analysis {
         let asserting = loop {
             self.absorb_atoms(state);
             let Some(entry) = self.entries.pop() else { return false };
+            // Looking into the past walks back from a slot's last entry, which would make a long
+            // chain of changes to one bound quadratic.
+            if state.stepper.trail().len() > entry + LOOK_BACK {
+                state.stepper.undo(entry + 1);
+            }
             let need = self.need(entry);
             literals_of(state, need).for_each(|literal| activity.bump(literal));
             if let Some(literal) = self.as_implication_point(state, need) {

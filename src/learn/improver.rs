@@ -108,11 +108,11 @@ impl<'a> Improver<'a> {
         self.solver.restore(&self.base);
         self.solver.failures_left = episode.failures;
         // Guidance towards a solution that is itself acceptable would only find it again.
-        self.solver.branching = if plateau || self.random.u32(..3) == 0 {
-            Branching::Annotation
-        } else {
-            Branching::Activity
-        };
+        self.solver.branch_by(match self.random.u32(..4) {
+            0 => Branching::Objective,
+            lot if lot == 1 || plateau => Branching::Annotation,
+            _ => Branching::Activity,
+        });
         if !plateau {
             self.require(episode.baseline + self.stride)?;
         }
@@ -137,7 +137,7 @@ impl<'a> Improver<'a> {
                 episode.improved = true;
                 self.solver.failures_left = episode.failures;
             }
-            self.solver.branching = Branching::Activity;
+            self.solver.branch_by(Branching::Activity);
             if let Err(halt) = self.require(objective + self.stride) {
                 return halt;
             }

@@ -37,7 +37,7 @@ const WAYS: [Way; 6] = {
         Way {
             grain: Grain::Atoms,
             restart: Restart::Luby(100),
-            cycle: &[Annotation, Activity, Activity],
+            cycle: &[Annotation, Activity, Objective, Activity, Annotation, Activity, Activity],
             optimistic: false,
         },
         Way {
@@ -61,7 +61,7 @@ const WAYS: [Way; 6] = {
         Way {
             grain: Grain::Atoms,
             restart: Restart::Luby(25),
-            cycle: &[Activity, Activity, GuidedAnnotation],
+            cycle: &[Activity, Objective, Activity, GuidedAnnotation],
             optimistic: false,
         },
         Way {
@@ -171,7 +171,7 @@ impl<'a> Prover<'a> {
             Some(self.way.restart)
         };
         let cycle = if self.task.repeatable { &[Branching::Annotation] } else { self.way.cycle };
-        self.solver.branching = cycle[self.runs as usize % cycle.len()];
+        self.solver.branch_by(cycle[self.runs as usize % cycle.len()]);
         self.solver.failures_left =
             restart.map_or(u64::MAX, |restart| restart.cutoff(self.runs / cycle.len() as u64));
         self.runs += 1;

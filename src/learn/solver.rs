@@ -7,7 +7,7 @@ use super::nogoods::{NogoodId, Nogoods};
 use super::state::State;
 use crate::coordinator::Counts;
 use crate::image::Image;
-use crate::layout::{self, CAUSE_DECISION, CAUSE_NOGOOD, Outcome, Test};
+use crate::layout::{self, CAUSE_DECISION, CAUSE_NOGOOD, Course, Outcome, Test};
 
 /// Learning cannot compact its trail, so it gives up on propagation that needs more than this.
 const TRAIL_LIMIT: i64 = 1 << 22;
@@ -35,13 +35,15 @@ pub enum Branching {
     Annotation,
     /// The annotation's variables, with their preferred values.
     GuidedAnnotation,
+    /// The objective's terms at their best, and then as guided.
+    Objective,
     Activity,
 }
 
 pub struct Solver<'a> {
     pub state: State<'a>,
     pub nogoods: Nogoods,
-    pub branching: Branching,
+    branching: Branching,
     /// Counts down to [`Halt::OutOfFailures`].
     pub failures_left: u64,
     /// Taken before any other decision, if it is open.
@@ -69,7 +71,7 @@ impl<'a> Solver<'a> {
         let state = State::new(image, trail, seed as u32);
         let mut preferred: Vec<_> =
             image.root().iter().step_by(2).take(image.variable_count()).copied().collect();
-        let plan = image.header.main_plan;
+        let plan = image.header.plans[Course::Annotated as usize];
         for item in image.array::<layout::Item>(plan.items, plan.count) {
             let cut = image.array::<layout::Phase>(item.phase, 1)[0].cut;
             let from_above = cut == layout::Cut::Max as i64 || cut == layout::Cut::UpperHalf as i64;
@@ -96,6 +98,12 @@ impl<'a> Solver<'a> {
             cursor: 0,
             seen: 0,
         }
+    }
+
+    /// Takes effect from the root, as each plan has its own cursor.
+    pub fn branch_by(&mut self, branching: Branching) {
+        self.return_to(0);
+        (self.branching, self.cursor) = (branching, 0);
     }
 
     /// In the kernels' units.
@@ -281,7 +289,7 @@ impl<'a> Solver<'a> {
             return Err(Halt::Refuted);
         }
         if matches!(conflict, Conflict::Refused)
-            && self.state.stepper.image.header.main_plan.weighted != 0
+            && self.state.stepper.image.header.plans[Course::Annotated as usize].weighted != 0
         {
             self.state.stepper.weigh_failure();
         }
@@ -319,7 +327,12 @@ impl<'a> Solver<'a> {
             return Some(literal);
         }
         let guided = self.anchored && self.branching != Branching::Annotation;
-        let literal = Literal::from(self.state.stepper.choose(guided, &mut self.cursor)?);
+        let course = if self.branching == Branching::Objective {
+            Course::Objective
+        } else {
+            Course::Annotated
+        };
+        let literal = Literal::from(self.state.stepper.choose(course, guided, &mut self.cursor)?);
         if literal.is_bound() || self.state.has_bitmap(literal.variable()) {
             return Some(literal);
         }

@@ -215,7 +215,7 @@ fn no_solution_violates_a_nogood() {
             seed,
         );
         solver.failures_left = u64::MAX;
-        solver.branching = [Branching::Annotation, Branching::Activity][seed as usize / 4 % 2];
+        solver.branch_by([Branching::Annotation, Branching::Activity][seed as usize / 4 % 2]);
         let mut found = 0;
         while found < 150 {
             let mut halt = solver.step(u64::MAX).err();

@@ -35,6 +35,7 @@ pub fn lower(program: &Program) -> Result<Model> {
         Goal::Minimize(cost) => Some(-builder.view(cost).context("the objective")?),
         Goal::Maximize(gain) => Some(builder.view(gain).context("the objective")?),
     };
+    builder.model.minimises = matches!(program.goal, Goal::Minimize(_));
     builder.model.search = search::read(&builder, &program.annotations);
     Ok(builder.finish())
 }

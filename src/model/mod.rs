@@ -31,6 +31,7 @@ pub struct Model {
     pub constraints: Vec<Constraint>,
     /// Always maximised: a minimisation is held negated.
     pub objective: Option<View>,
+    pub minimises: bool,
     pub search: Search,
     /// The program's variables in order: one view each, or one for each element of a set's universe.
     pub sources: Vec<View>,
@@ -50,6 +51,7 @@ impl Default for Model {
             domains: vec![IntSet::range(0, 0)],
             constraints: Vec::new(),
             objective: None,
+            minimises: false,
             search: Search::default(),
             sources: Vec::new(),
             names: Arc::default(),
@@ -68,6 +70,11 @@ impl Model {
     pub fn add_variable(&mut self, domain: IntSet) -> View {
         self.domains.push(domain);
         View::of(VariableId::at(self.domains.len() - 1))
+    }
+
+    /// A value of the objective, as the program states it.
+    pub fn stated(&self, objective: i64) -> i64 {
+        if self.minimises { -objective } else { objective }
     }
 
     pub fn domain(&self, view: View) -> IntSet {
