@@ -162,10 +162,12 @@ typedef struct {
     word except; /* A reference to a RangeList. */
 } AllDifferent;
 
-/* Followed by Views, which take the values from `least` on. */
+/* Followed by Views. */
 typedef struct {
     word head;
     word least;
+    word values; /* A reference to a bitmap of the values to be taken, from `least` on. */
+    word parts;
     word count;
 } Permutation;
 
@@ -185,6 +187,8 @@ typedef struct {
     View shift;
     word inside;  /* A reference to the RangeList of counted values. */
     word outside; /* Likewise for all other values. */
+    word least;
+    word bits; /* The counted values from `least` on, if they fit one part; or 0. */
     word count;
 } Count;
 

@@ -12,7 +12,7 @@
 
 typedef enum { COUNTS_NEVER, COUNTS_MAYBE, COUNTS_SURELY } Counts;
 
-OUTLINED Counts counts(Team *team, global const Count *record, View item, Range shift) {
+OUTLINED Counts counts_by_ranges(Team *team, global const Count *record, View item, Range shift) {
     global const RangeList *inside = IN_IMAGE(team, RangeList, record->inside);
     if (inside->count == 0)
         return COUNTS_NEVER;
@@ -23,15 +23,28 @@ OUTLINED Counts counts(Team *team, global const Count *record, View item, Range 
         return near ? COUNTS_MAYBE : COUNTS_NEVER;
     }
     item = shifted(item, -shift.low);
-    if (hull.low == hull.high) {
-        if (lower(team, item) == hull.low && upper(team, item) == hull.low)
-            return COUNTS_SURELY;
-        return contains(team, item, hull.low) ? COUNTS_MAYBE : COUNTS_NEVER;
-    }
     if (!meets(team, item, inside))
         return COUNTS_NEVER;
     return meets(team, item, IN_IMAGE(team, RangeList, record->outside)) ? COUNTS_MAYBE
                                                                          : COUNTS_SURELY;
+}
+
+INLINE Counts counts(Team *team, global const Count *record, View item, Range shift) {
+    u32 bits = (u32)record->bits;
+    if (!bits || shift.low < shift.high)
+        return counts_by_ranges(team, record, item, shift);
+    word least = record->least + shift.low, low = lower(team, item), high = upper(team, item);
+    if (low == high || bits == 1) {
+        word value = low == high ? low : least;
+        if (!(bits & bits_between(value - least, value - least)) || !contains(team, item, value))
+            return COUNTS_NEVER;
+        return low == high ? COUNTS_SURELY : COUNTS_MAYBE;
+    }
+    u32 present = window(team, item, least);
+    if (!(present & bits))
+        return COUNTS_NEVER;
+    bool strays = present & ~bits || low < least || high >= least + BITS_PER_PART;
+    return strays ? COUNTS_MAYBE : COUNTS_SURELY;
 }
 
 INLINE void propagate_count(Team *team, global const Count *record, Crew crew) {

@@ -1,10 +1,10 @@
-/* permutation: each of n consecutive values is taken by one of n items
+/* permutation: each of n values is taken by one of n items
  *
  * Method       Stands beside an all_different that has no value to spare. For 32 values at a time,
  *              finds those that no item can take, and those that only one can.
  * Consistency  A value that one item alone can take is assigned to it.
  * Wakes on     Any change.
- * Cost         O(n^2 / 32).
+ * Cost         O(n) for each 32 of the range of values.
  * Reason       The value is absent from the other items.
  */
 
@@ -16,7 +16,7 @@ INLINE word permutation_detail(global const Permutation *record, i32 value, word
 INLINE void propagate_permutation(Team *team, global const Permutation *record) {
     global const View *items = AFTER(View, record);
     i32 count = (i32)record->count;
-    ROLLED_FOR(i32 start = 0; start < count; start += BITS_PER_PART) {
+    ROLLED_FOR(i32 start = 0; start < record->parts * BITS_PER_PART; start += BITS_PER_PART) {
         word least = record->least + start;
         if (LANE == 0)
             team->counter = 0;
@@ -30,7 +30,8 @@ INLINE void propagate_permutation(Team *team, global const Permutation *record) 
         i32 by_others;
         common_or(by_others, &team->counter, (i32)once);
         settled = team_or(team, settled | (once & (u32)by_others));
-        u32 all = bits_between(0, count - 1 - start), missing = all & ~team_or(team, once);
+        u32 all = (u32)team->image[record->values + start / BITS_PER_PART];
+        u32 missing = all & ~team_or(team, once);
         if (missing && LANE == 0)
             fail(team, permutation_detail(record, start + lowest_bit(missing), count));
         if (!(all & ~settled))

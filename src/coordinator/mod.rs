@@ -29,6 +29,8 @@ pub use self::findings::Solution;
 use self::portfolio::{Hire, Role};
 pub use self::portfolio::{Turn, Worker};
 pub use self::statistics::Counts;
+#[cfg(test)]
+pub use self::statistics::Statistics;
 pub use self::tactics::Tactics;
 pub use self::task::Task;
 use self::worker::{Duty, KernelWorker};

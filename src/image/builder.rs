@@ -41,6 +41,15 @@ pub fn queue_for(cost: usize) -> Queue {
     if cost <= LANE_COST { Queue::Lane } else { Queue::Team }
 }
 
+/// The parts of a bitmap of a set that is not empty, whose first bit stands for `base`.
+pub fn bitmap(set: &IntSet, base: i64) -> Vec<i64> {
+    let mut parts = vec![0; ((set.bounds().1 - base) / BITS_PER_PART + 1) as usize];
+    for bit in set.values().map(|value| value - base) {
+        parts[(bit / BITS_PER_PART) as usize] |= 1 << (bit % BITS_PER_PART);
+    }
+    parts
+}
+
 impl<'a> Builder<'a> {
     pub fn new(model: &'a Model, purpose: Purpose) -> Self {
         let count = model.domains.len();
@@ -80,15 +89,10 @@ impl<'a> Builder<'a> {
 
     fn add_bitmap(&mut self, index: usize) {
         let domain = &self.model.domains[index];
-        let (base, high) = domain.bounds();
-        let first = self.root.len();
-        let parts = ((high - base) / BITS_PER_PART + 1) as usize;
-        self.variables[index].bitmap = first as i64;
-        self.root.resize(first + parts, 0);
-        self.owners.resize(self.owners.len() + parts, index as i64);
-        for bit in domain.values().map(|value| value - base) {
-            self.root[first + (bit / BITS_PER_PART) as usize] |= 1 << (bit % BITS_PER_PART);
-        }
+        let parts = bitmap(domain, domain.bounds().0);
+        self.variables[index].bitmap = self.root.len() as i64;
+        self.owners.resize(self.owners.len() + parts.len(), index as i64);
+        self.root.extend(parts);
     }
 
     pub fn has_bitmap(&self, view: View) -> bool {

@@ -1,12 +1,14 @@
 //! The records of the global constraints.
 
-use super::builder::{Builder, queue_for};
+use super::builder::{Builder, bitmap, queue_for};
 use crate::int_set::IntSet;
-use crate::layout::{self, Kind, Queue};
+use crate::layout::{self, BITS_PER_PART, Kind, Queue};
 use crate::model::{Span, View};
 
 /// Beyond this many tasks, edge finding's quadratic cost outweighs its pruning.
 const EDGE_FINDING_TASKS: usize = 200;
+/// Values spread over a longer range than this for each item are too slow to scan as bits.
+const PERMUTATION_SPREAD: i64 = 4;
 
 impl Builder<'_> {
     /// The least and greatest value that any of the views can take.
@@ -33,13 +35,7 @@ impl Builder<'_> {
         if !except.is_empty() || items.len() < 3 {
             return;
         }
-        if hull.1 - hull.0 < count {
-            let cost = items.len() * items.len().div_ceil(layout::BITS_PER_PART as usize);
-            let head = self.begin(Kind::Permutation, Queue::Heavy, 2 * cost);
-            self.append(&[layout::Permutation { head, least: hull.0, count }]);
-            self.append(&views);
-            items.iter().for_each(|&item| self.on_domain(item));
-        }
+        self.permutation(items, hull);
         // Where values cannot be removed, bounds are all there is to reason with.
         let lacks_bitmap =
             |&item: &View| !self.has_bitmap(item) && self.model.domain(item).size() > 2;
@@ -48,6 +44,30 @@ impl Builder<'_> {
                 items.iter().map(|&start| Span { start, length: View::constant(1) }).collect();
             self.edge_finding(&tasks);
         }
+    }
+
+    /// If the items have no value to spare, each must be taken.
+    fn permutation(&mut self, items: &[View], (least, greatest): (i64, i64)) {
+        if greatest - least >= PERMUTATION_SPREAD * items.len() as i64 + BITS_PER_PART {
+            return;
+        }
+        let domains: Vec<_> = items.iter().map(|&item| self.model.domain(item)).collect();
+        let values = IntSet::from_ranges(domains.iter().flat_map(IntSet::ranges).copied());
+        if values.size() > items.len() as u64 {
+            return;
+        }
+        let (parts, views) = (bitmap(&values, least), self.views(items));
+        let values = self.append(&parts);
+        let head = self.begin(Kind::Permutation, Queue::Heavy, 2 * items.len() * parts.len());
+        self.append(&[layout::Permutation {
+            head,
+            least,
+            values,
+            parts: parts.len() as i64,
+            count: items.len() as i64,
+        }]);
+        self.append(&views);
+        items.iter().for_each(|&item| self.on_domain(item));
     }
 
     /// One direction of the equivalence.
@@ -74,6 +94,10 @@ impl Builder<'_> {
         let reach = (low - greatest_shift, high - least_shift);
         let (inside, outside) =
             (self.range_list(values, reach), self.range_list(&values.complement(), reach));
+        let counted = values.intersection(&IntSet::range(reach.0, reach.1));
+        let (least, greatest) = counted.bounds();
+        let fits = !counted.is_empty() && greatest - least < BITS_PER_PART;
+        let bits = if fits { bitmap(&counted, least)[0] } else { 0 };
         let head = self.begin(Kind::Count, queue_for(2 * items.len()), 2 * items.len());
         let record = layout::Count {
             head,
@@ -81,6 +105,8 @@ impl Builder<'_> {
             shift: self.view(shift),
             inside,
             outside,
+            least,
+            bits,
             count: items.len() as i64,
         };
         let views = self.views(items);

@@ -45,7 +45,8 @@ fn exploring_teams_outgrow_their_buffers_too() {
 
 #[test]
 fn slow_convergence_under_a_guard_ends() {
-    for (strategy, width) in [(Strategy::Complete, 300_000), (Strategy::Learn, 10_000)] {
+    let width = 300_000;
+    for strategy in [Strategy::Complete, Strategy::Learn] {
         let case = Case::new(classics::creeping(width));
         for question in [Question::One, Question::All] {
             let run = case.run(&question.put_to(&Options { strategy, ..one_worker() }));
