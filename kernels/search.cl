@@ -18,8 +18,7 @@ kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void
 search(global const word *restrict image, global word *control, global const word *inbox,
        global const word *bulletin, global word *memory, global word *outbox, global word *paths,
        local i64 *room) {
-    /* A variable of this type in local memory crashes PoCL 3.1's compiler, so the host gives room.
-     */
+    /* The host gives the room, as a local variable of this type crashes PoCL 3.1's compiler. */
     Team *team = (Team *)room;
     local word *store = (local word *)(room + (TEAM_BYTES + TEAM_SIZE * LANE_BYTES) / sizeof(i64));
     Buffers buffers = {image, control, inbox, bulletin, memory, outbox, paths};

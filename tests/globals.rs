@@ -132,6 +132,7 @@ fn counts() {
             "count_geq(x, m, n)",
             "count_gt(x, m, n)",
             "among(n, x, {0, 2})",
+            "among(n + 2, x ++ x ++ x, {0, 2})",
         ],
     );
 }

@@ -99,7 +99,7 @@ fn every_count_reaches_the_counting_propagator() {
         ("at_least(2, x, 1)", "pharos_count", 1),
         ("at_most(2, x, 1)", "pharos_count", 1),
         ("exactly(2, x, 1)", "pharos_count", 1),
-        ("among(n, x, {1, 3})", "pharos_among", 1),
+        ("among(n, x ++ x ++ x, {1, 3})", "pharos_among", 1),
         ("global_cardinality(x, [1, 3], [n, y[1]])", "pharos_count", 2),
         ("global_cardinality(x, [1, 3], [0, 1], [2, 2])", "pharos_count", 2),
         ("global_cardinality_closed(x, [1, 3], [n, y[1]])", "pharos_count", 2),

@@ -1,9 +1,8 @@
-% Sequences of cars in which each of two options is needed twice in every five.
+% Sequences of cars in which each of three options is needed a set number of times.
 include "among.mzn";
 int: extra;
-int: n = 14 + extra;
+int: n = 11 + extra;
 array [1..n] of var 1..5: car;
-constraint forall (first in 1..n - 4, option in [{1, 2}, {2, 3}]) (
-  among(2, car[first..first + 4], option)
-);
+constraint forall (option in [{1, 2}, {2, 3}, {3, 5}]) (among(n div 3, car, option));
+constraint forall (place in 2..n) (car[place] != car[place - 1]);
 solve :: int_search(car, input_order, indomain_min) satisfy;

@@ -1,8 +1,10 @@
 /* inverse: x[i] = j <-> y[j] = i
  *
- * Method       Each item of both arrays has a record, which mirrors its domain into the other
- * array. Consistency  Domain on each of the equivalences with bitmaps, else bounds. Wakes on Any
- * change of its item. Cost         O(n). Reason       The mirrored fact.
+ * Method       Each item of both arrays has a record, which mirrors its domain into the other.
+ * Consistency  Domain on each of the equivalences with bitmaps, else bounds.
+ * Wakes on     Any change of its item.
+ * Cost         O(n).
+ * Reason       The mirrored fact.
  */
 
 /* A detail is the position of the other item that was pruned, or one of these. */

@@ -134,8 +134,7 @@ OUTLINED Atom cut_domain(Team *team, View view, Cut cut, word hint) {
 }
 
 /* Advances the cursor past the fixed items. Returns false if there are no others.
- * Inlined beside `push_branch`, it sends the optimiser of NVIDIA's driver 580 into an endless loop.
- */
+ * Inlined beside `push_branch`, it makes the optimiser of NVIDIA's driver 580 loop for ever. */
 OUTLINED bool choose_branch(Team *team, Style style, i32 *cursor, Branch *branch) {
     global const Plan *plan = HEADER(team)->plans + style.course;
     global const Item *items = IN_IMAGE(team, Item, plan->items);

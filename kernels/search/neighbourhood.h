@@ -58,8 +58,7 @@ OUTLINED void walk_graph(Team *team, Neighbourhood around) {
         bool reached = LANE < wanted - found && marks[here] == unreached;
         if (reached) {
             marks[here] = ~unreached;
-            /* The region grows outwards; a walk from the objective now and then tries another term.
-             */
+            /* The region grows outwards; a walk from the objective also tries other terms. */
             home = around.tactic == TACTIC_OBJECTIVE && step % 2 ? start : here;
         }
         found += team_count(team, reached);

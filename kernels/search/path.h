@@ -49,8 +49,7 @@ INLINE void push_step(Team *team, Search *search, Atom atom, bool hidden) {
 
 INLINE void push_branch(Team *team, Search *search, Branch branch) {
     View subject = subject_of(branch.atom);
-    /* A replay may prune less than the first descent, and leave open an output that has one value.
-     */
+    /* A replay may prune less than the first descent, and so leave an output open. */
     word length = search->report.length;
     branch.hidden |= length > 0 && IN_MEMORY(team, Step, path)[length - 1].code & STEP_HIDDEN;
     /* Without a bitmap there is no `x != v`. Two steps give x = v, then x < v, then x > v. */

@@ -31,6 +31,7 @@ pub use self::portfolio::{Turn, Worker};
 pub use self::statistics::Counts;
 #[cfg(test)]
 pub use self::statistics::Statistics;
+pub use self::subproblem::Subproblem;
 pub use self::tactics::Tactics;
 pub use self::task::Task;
 use self::worker::{Duty, KernelWorker};

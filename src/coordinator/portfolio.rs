@@ -52,8 +52,15 @@ pub fn host_roles(task: &Task, thread: usize) -> Vec<(Role, f64)> {
     if strategy == Strategy::Complete || matches!(task.goal, Goal::List | Goal::Count) {
         return vec![(Complete, 1.0)];
     }
+    if !crate::lower::suits_learning(&task.model) {
+        return if task.may_explore() {
+            vec![(Complete, 0.3), (Explore, 0.7)]
+        } else {
+            vec![(Complete, 1.0)]
+        };
+    }
     if task.ordered {
-        // Learning cannot tell which solution is leftmost, but it may well prove there is none.
+        // Learning may prove that there is no solution and, in a static order, find the leftmost.
         return if thread + 1 == task.threads {
             vec![(Complete, 0.5), (Learn(0), 0.5)]
         } else {

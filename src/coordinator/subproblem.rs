@@ -1,9 +1,12 @@
 //! Subproblems: parts of the search tree that mean the same on every device.
 
-use crate::layout::Step;
+use crate::layout::{ATOM_TESTS, STEP_FLAGS, Step, Test};
 
 /// Orders subproblems from left to right. It stays empty where the order does not matter.
 pub type Rank = Vec<u32>;
+
+/// Leaves room for a rank before the whole tree.
+const ROOT_RANK: u32 = 1;
 
 /// Where a subproblem lies in the tree, kept on the host while a team searches it.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +18,7 @@ pub struct Lineage {
 impl Lineage {
     /// The lineage of a root whose parts must be kept in order.
     pub fn ranked() -> Self {
-        Self { rank: vec![0], given: 0 }
+        Self { rank: vec![ROOT_RANK], given: 0 }
     }
 
     /// For a branch given away, which lies right of what is kept and left of those given before.
@@ -36,6 +39,18 @@ pub struct Subproblem {
 }
 
 impl Subproblem {
+    /// The solutions with these values, which are known to include the leftmost of all.
+    pub fn leftmost(values: impl Iterator<Item = (usize, i64)>) -> Self {
+        let step = |(variable, value)| Step {
+            code: (variable as i64 * ATOM_TESTS + Test::Equal as i64) * STEP_FLAGS,
+            value,
+        };
+        Self {
+            path: values.map(step).collect(),
+            lineage: Lineage { rank: vec![ROOT_RANK - 1], given: 0 },
+        }
+    }
+
     /// What is left of a path whose steps before `floor` have been given away.
     pub fn rest(path: &[Step], floor: usize, lineage: Lineage) -> Self {
         let closed = path[..floor].iter().map(|step| step.closed());

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use crate::device::Selection;
 use crate::image::{Branching, Capacity, Image, Purpose};
 use crate::layout::Goal;
-use crate::model::Model;
+use crate::model::{Model, Phase, ValueOrder, VariableOrder};
 use crate::options::{Options, Strategy};
 use crate::specialise::{self, Plan};
 use crate::{lower, stepper};
@@ -77,15 +77,15 @@ impl Task {
             threads => threads,
         };
         let follows = !options.free_search && options.strategy != Strategy::Lns;
-        let is_alone = threads == 1
+        let repeatable = follows
+            && threads == 1
             && devices.named.is_empty()
             && (!devices.automatic || !crate::device::opencl::has_gpu());
-        let repeatable = follows && is_alone;
         let ordered = follows
-            && !is_alone
+            && !repeatable
             && options.threads <= 1
             && !model.search.phases.is_empty()
-            && matches!(goal, Goal::First | Goal::List);
+            && (goal == Goal::List || (goal == Goal::First && model.search.restart.is_none()));
         let explores = !repeatable && matches!(options.strategy, Strategy::Auto | Strategy::Lns);
         let purpose = Purpose {
             neighbourhoods: goal == Goal::Optimise && explores,
@@ -117,6 +117,20 @@ impl Task {
         let is_free =
             !self.repeatable && !self.ordered && matches!(self.goal, Goal::First | Goal::Optimise);
         is_free && matches!(self.options.strategy, Strategy::Auto | Strategy::Lns)
+    }
+
+    /// Whether the annotation orders the solutions alike, however much propagation prunes.
+    pub fn has_static_order(&self) -> bool {
+        use ValueOrder::*;
+        let (search, options) = (&self.model.search, &self.options);
+        let is_static = |phase: &Phase| {
+            options.variable_order.unwrap_or(phase.variable_order) == VariableOrder::InputOrder
+                && matches!(
+                    options.value_order.unwrap_or(phase.value_order),
+                    IndomainMin | IndomainMax | IndomainSplit | IndomainReverseSplit
+                )
+        };
+        search.warm_start.is_empty() && search.phases.iter().all(is_static)
     }
 
     /// The image whose propagators all explain themselves. It has the same variables, then more.

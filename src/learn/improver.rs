@@ -109,6 +109,7 @@ impl<'a> Improver<'a> {
         self.solver.failures_left = episode.failures;
         // Guidance towards a solution that is itself acceptable would only find it again.
         self.solver.branch_by(match self.random.u32(..4) {
+            _ if self.task.repeatable => Branching::Annotation,
             0 => Branching::Objective,
             lot if lot == 1 || plateau => Branching::Annotation,
             _ => Branching::Activity,
@@ -137,7 +138,9 @@ impl<'a> Improver<'a> {
                 episode.improved = true;
                 self.solver.failures_left = episode.failures;
             }
-            self.solver.branch_by(Branching::Activity);
+            if !self.task.repeatable {
+                self.solver.branch_by(Branching::Activity);
+            }
             if let Err(halt) = self.require(objective + self.stride) {
                 return halt;
             }

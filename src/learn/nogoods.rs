@@ -11,7 +11,7 @@ const FIRST_LIMIT: usize = 6_000;
 const LIMIT_GROWTH: usize = 400;
 const LAST_LIMIT: usize = 200_000;
 const LITERAL_LIMIT: usize = 1 << 23;
-/// A nogood over this few decision levels is valued as if it had just been used.
+/// A nogood over this few decision levels outlasts all others.
 const GLUE_SPAN: u32 = 2;
 const NO_LISTS: u32 = u32::MAX;
 
@@ -233,35 +233,36 @@ impl Nogoods {
         self.arena.clear();
     }
 
-    /// At a fixpoint of level 0, keeps the better half without what the root has decided.
-    pub fn reduce(&mut self, state: &State) {
+    /// Keeps the better half, without what the root has decided; the state must be at level 0.
+    /// Those used since the last was learnt all stay. Returns false if they alone are too many.
+    pub fn reduce(&mut self, state: &State) -> bool {
         let (mut records, clock) = (self.records.clone(), self.clock);
         let worthlessness = |record: &Record| match record.span {
-            ..=GLUE_SPAN => 0,
-            span => (clock - record.last_used + 1) * u64::from(span.min(16)),
+            ..=GLUE_SPAN => (clock - record.last_used).min(1),
+            span => (clock - record.last_used) * u64::from(span.min(16)),
         };
         records.sort_by_key(worthlessness);
-        records.truncate(records.len() / 2);
+        let current = records.partition_point(|record| record.last_used == clock);
+        records.truncate(current.max(records.len() / 2));
         let mut room = LITERAL_LIMIT / 2;
         let mut kept = Vec::new();
         for record in records {
             let literals = self.literals(record.id);
-            if literals.len() <= room && !literals.iter().any(|&literal| state.is_false(literal)) {
+            if literals.len() > room && record.last_used == clock {
+                return false;
+            } else if literals.len() <= room
+                && !literals.iter().any(|&literal| state.is_false(literal))
+            {
                 room -= literals.len();
-                kept.push((
-                    record,
-                    literals
-                        .iter()
-                        .copied()
-                        .filter(|&literal| !state.is_true(literal))
-                        .collect::<Vec<_>>(),
-                ));
+                let open = literals.iter().copied().filter(|&literal| !state.is_true(literal));
+                kept.push((record, open.collect::<Vec<_>>()));
             }
         }
         self.clear();
         for (record, literals) in kept.into_iter().filter(|(_, literals)| literals.len() >= 2) {
             self.insert(&literals, record.span, record.last_used);
         }
-        self.limit = (self.limit + LIMIT_GROWTH).min(LAST_LIMIT);
+        self.limit = (self.limit + LIMIT_GROWTH).max(2 * current).min(LAST_LIMIT);
+        2 * current <= LAST_LIMIT
     }
 }

@@ -11,7 +11,9 @@ use anyhow::Result;
 use super::Literal;
 use super::activity::Grain;
 use super::solver::{Branching, Halt, Solver};
-use crate::coordinator::{Board, Counts, HOST, Solution, State, Task, Turn, Verdict, Worker};
+use crate::coordinator::{
+    Board, Counts, HOST, Solution, State, Subproblem, Task, Turn, Verdict, Worker,
+};
 use crate::image::Image;
 use crate::layout::Goal;
 use crate::model::Restart;
@@ -170,7 +172,8 @@ impl<'a> Prover<'a> {
         } else {
             Some(self.way.restart)
         };
-        let cycle = if self.task.repeatable { &[Branching::Annotation] } else { self.way.cycle };
+        let follows = self.task.repeatable || (self.task.ordered && self.task.has_static_order());
+        let cycle = if follows { &[Branching::Annotation] } else { self.way.cycle };
         self.solver.branch_by(cycle[self.runs as usize % cycle.len()]);
         self.solver.failures_left =
             restart.map_or(u64::MAX, |restart| restart.cutoff(self.runs / cycle.len() as u64));
@@ -204,6 +207,20 @@ impl<'a> Prover<'a> {
         }
     }
 
+    fn hand_in(&mut self, state: &mut State) -> bool {
+        let Some(solution) = self.unreported.take() else { return false };
+        if self.task.ordered && self.task.has_static_order() {
+            // It has the leftmost values of the annotated variables. The shared tree completes them.
+            let items = self.task.model.search.phases.iter().flat_map(|phase| &phase.items);
+            let variables = items.map(|item| item.variable.index());
+            state.ledger.put([Subproblem::leftmost(
+                variables.map(|variable| (variable, solution.values[variable])),
+            )]);
+        }
+        // Ranked last, it is only printed if the search for the leftmost is stopped.
+        state.add_solution(solution, vec![u32::MAX], "Learning")
+    }
+
     fn share(&mut self, state: &mut State) {
         let nogoods = std::mem::take(&mut self.solver.shareable);
         if self.task.threads > 1 && state.nogoods.len() < SHARED_LIMIT {
@@ -230,10 +247,7 @@ impl Worker for Prover<'_> {
         };
         let improved = board.update(|state| {
             state.count_effort(&HOST.into(), &counts);
-            // Where the leftmost solution is wanted, its own is no answer.
-            let solution = self.unreported.take().filter(|_| !self.task.ordered);
-            let improved = solution
-                .is_some_and(|solution| state.add_solution(solution, Vec::new(), "Learning"));
+            let improved = self.hand_in(state);
             if halt == Some(Halt::Refuted) {
                 state.end(Verdict::Exhausted);
             }

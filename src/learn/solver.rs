@@ -26,7 +26,7 @@ pub enum Halt {
     Refuted,
     OutOfFailures,
     OutOfWork,
-    /// The trail is as long as it may get.
+    /// The trail, or the nogoods behind it, need more memory than they may have.
     Overwhelmed,
 }
 
@@ -370,7 +370,9 @@ impl<'a> Solver<'a> {
                 }
             }
             self.return_to(0);
-            self.nogoods.reduce(&self.state);
+            if !self.nogoods.reduce(&self.state) {
+                return Err(Halt::Overwhelmed);
+            }
         }
         if self.failures_left == 0 {
             return Err(Halt::OutOfFailures);

@@ -10,7 +10,7 @@ use super::analysis::{Conflict, explain, explain_conflict, literals_of};
 use super::nogoods::Nogoods;
 use super::solver::{Branching, Halt, Solver};
 use super::state::{Need, State};
-use crate::harness::{self, Size};
+use crate::harness::{self, Case, Question, Size, seeds};
 use crate::image::{self, Image, Purpose};
 use crate::int_set::IntSet;
 use crate::layout::{Atom, CAUSE_DECISION, KIND_LIMIT, Kind, Outcome, Test};
@@ -22,11 +22,6 @@ use crate::{flatzinc, lower, stepper, verify};
 
 /// Brute force gives up after this many partial assignments.
 const EFFORT: usize = 60_000;
-
-/// How many seeds a test takes: `PHAROS_LEARNING_SEEDS` replaces the quick number.
-fn seeds(quick: u64) -> std::ops::Range<u64> {
-    0..std::env::var("PHAROS_LEARNING_SEEDS").map_or(quick, |seeds| seeds.parse().unwrap())
-}
 
 /// Without root propagation, which would leave the propagators less to do.
 fn learning_model(text: &str) -> Option<Model> {
@@ -299,4 +294,36 @@ fn learning_agrees_with_plain_search() {
         solved += usize::from(plain.is_some());
     }
     assert!(solved > 100, "only {solved} models had a solution");
+}
+
+/// Under `a = 0` each value of `x` fails in turn, and every nogood is needed for the next.
+#[test]
+fn a_branch_that_needs_more_nogoods_than_are_kept_ends() {
+    for width in [20_000, 300_000] {
+        let case = Case::new(format!(
+            "var 0..1: a :: output_var; var 0..{width}: x :: output_var; var int: y;
+             constraint int_lin_eq([1,1,-1],[x,a,y],0); constraint int_ne(x,y);
+             solve :: int_search([a,x],input_order,indomain_min,complete) satisfy;"
+        ));
+        let options = Options { devices: "host".to_owned(), threads: 1, ..Options::default() };
+        assert_eq!(case.run(&Question::One.put_to(&options)).printed, ["a = 1;\nx = 0;\n"]);
+    }
+}
+
+/// Depth first, `a = 0` is only refuted after every value of forty variables that do not matter.
+#[test]
+fn learning_finds_the_leftmost_solution_of_a_static_order_for_all_workers() {
+    let idle: Vec<_> = (0..40).map(|number| format!("b{number}")).collect();
+    let case = Case::new(format!(
+        "var 0..1: a :: output_var; var 0..1: p :: output_var; var 0..1: q :: output_var; {}
+         constraint int_lin_le([1,1,-1],[p,q,a],1); constraint int_lin_le([1,-1,-1],[p,q,a],0);
+         constraint int_lin_le([-1,1,-1],[p,q,a],0); constraint int_lin_le([-1,-1,-1],[p,q,a],-1);
+         solve :: int_search([a,{},p,q],input_order,indomain_min,complete) satisfy;",
+        idle.iter().map(|name| format!("var 0..1: {name};")).collect::<String>(),
+        idle.join(","),
+    ));
+    let mut prepared =
+        case.prepare(&Options { devices: "host".to_owned(), threads: 3, ..Options::default() });
+    prepared.task.as_mut().unwrap().ordered = true;
+    assert_eq!(case.run_prepared(prepared).printed, ["a = 1;\np = 0;\nq = 0;\n"]);
 }

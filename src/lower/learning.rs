@@ -15,6 +15,18 @@ const PAIRED_TASKS: usize = 150;
 /// From this many tasks on, a time table sees more than the pairs do.
 const TIME_TABLED_TASKS: usize = 3;
 
+/// Learning gets a few Booleans for each pair of boxes, and is not worth more pairs than this.
+const PAIR_LIMIT: usize = 60_000;
+
+/// Whether [`for_learning`] gives a model of a reasonable size.
+pub fn suits_learning(model: &Model) -> bool {
+    let pairs = |constraint: &Constraint| match constraint {
+        Constraint::Diffn { boxes, .. } => boxes.len().pow(2) / 2,
+        _ => 0,
+    };
+    model.constraints.iter().map(pairs).sum::<usize>() <= PAIR_LIMIT
+}
+
 /// The equivalent of a presolved model for the workers that learn. Variables are only appended.
 pub fn for_learning(model: &Model) -> Model {
     let mut decomposer = Decomposer { model: model.clone(), equalities: FxHashMap::default() };
