@@ -153,11 +153,12 @@ typedef struct {
     word count;
 } Element;
 
-/* One record for each item. */
+/* Compares one item with those from `first` up to `end`. */
 typedef struct {
     word head;
     word position;
-    word count;
+    word first;
+    word end;
     word items;  /* A reference to Views. */
     word except; /* A reference to a RangeList. */
 } AllDifferent;

@@ -43,6 +43,7 @@ INLINE void run_at_once(Team *team, word record) {
     case KIND_PRECEDENCE: propagate_precedence(team, RECORD(Precedence)); break;
     case KIND_EQUAL_VALUE: propagate_equal_value(team, RECORD(EqualValue)); break;
     case KIND_EQUAL: propagate_equal(team, RECORD(Equal)); break;
+    case KIND_ALL_DIFFERENT: propagate_all_different(team, RECORD(AllDifferent), ALONE); break;
     default: invariant(team, false);
     }
 }
@@ -54,7 +55,6 @@ INLINE void run_with_crew(Team *team, Kind kind, word record, Crew crew) {
     case KIND_MAXIMUM: propagate_maximum(team, RECORD(Maximum), crew); break;
     case KIND_LOOKUP: propagate_lookup(team, RECORD(Lookup), crew); break;
     case KIND_ELEMENT: propagate_element(team, RECORD(Element), crew); break;
-    case KIND_ALL_DIFFERENT: propagate_all_different(team, RECORD(AllDifferent), crew); break;
 #if WITH_GLOBALS
     case KIND_INVERSE: propagate_inverse(team, RECORD(Inverse), crew); break;
     case KIND_COUNT: propagate_count(team, RECORD(Count), crew); break;
@@ -79,6 +79,7 @@ OUTLINED void run_alone(Team *team, word record) {
 OUTLINED void run_together(Team *team, word record) {
     Kind kind = begin_run(team, record, TOGETHER);
     switch (kind) {
+    case KIND_ALL_DIFFERENT: propagate_all_different(team, RECORD(AllDifferent), TOGETHER); break;
     case KIND_PERMUTATION: propagate_permutation(team, RECORD(Permutation)); break;
 #if WITH_GLOBALS
     case KIND_CIRCUIT: propagate_circuit(team, RECORD(Circuit)); break;

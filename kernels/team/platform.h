@@ -4,7 +4,7 @@
  *   TEAM_SIZE     work-items in a team; a power of two
  *   LOCAL_STORE   the store lives in local memory
  *   WITH_GLOBALS  the scheduling and permutation propagators are included
- *   PTX           NVIDIA's compute capability, or 0 for portable code
+ *   PTX           NVIDIA's major compute capability, or 0 for portable code
  *   LEARNING      changes record their causes
  *   CHECKED       invariants are asserted
  */

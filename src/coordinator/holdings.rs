@@ -102,6 +102,12 @@ impl Holdings {
         self.release(|rank| *rank < first_kept)
     }
 
+    /// Gives up the newest `count` queued subproblems, but never the only one.
+    pub fn release_queued(&mut self, count: usize) -> VecDeque<Subproblem> {
+        let released = count.min(self.queue.len().saturating_sub(1));
+        self.queue.split_off(self.queue.len() - released)
+    }
+
     fn shallowest_branch(&self, team: usize) -> Option<usize> {
         let path = self.path(team);
         (self.reports[team].floor as usize..path.len()).find(|&depth| path[depth].is_splittable())

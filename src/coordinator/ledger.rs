@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use super::subproblem::{Lineage, Rank, Subproblem, share_left};
 
+/// The branches that a device of many teams hopes for from each worker.
+const BRANCHES_EACH: usize = 4;
 /// A worker that is this many times faster than another should have its last subproblem.
 const DECISIVE_LEAD: f64 = 4.0;
 
@@ -123,13 +125,18 @@ impl Ledger {
             .iter()
             .enumerate()
             .filter(|(index, account)| *index != asker.0 && account.hungry);
-        let (mut count, mut speed, mut reserve) = (0, 0.0, 0);
+        let (mut count, mut speed, mut wanted) = (0, 0.0, 0);
         for (_, account) in others {
             count += 1;
             speed += account.speed;
-            reserve = reserve.max(if account.solitary { 0 } else { self.reserve() });
+            // Nobody knows who holds the bulk of the tree, so many teams are fed by everyone.
+            wanted += if account.solitary {
+                1
+            } else {
+                self.reserve() + BRANCHES_EACH * self.accounts.len()
+            };
         }
-        (count + reserve - self.available().take(count + reserve).count(), speed)
+        (count.min(wanted - self.available().take(wanted).count()), speed)
     }
 
     fn leftmost(&self) -> Option<&Rank> {

@@ -23,6 +23,8 @@ const FIRST_BUDGET: f64 = 512.0;
 const LARGEST_BUDGET: f64 = 1e7;
 /// A launch ends early once one team in this many is idle, but runs that share of its budget.
 const IDLE_ODDS: usize = 8;
+/// A device wants larger subproblems when one team in this many needs a new one in each launch.
+const SCRAPS_ODDS: usize = 8;
 /// Taking up new root bounds makes every team replay its path.
 const FACTS_INTERVAL: Duration = Duration::from_millis(500);
 /// The weight of the last launch in the measured speed.
@@ -106,6 +108,12 @@ impl<'a> KernelWorker<'a> {
         self.squad.device.traits().launch_time.is_none()
     }
 
+    /// Splitting keeps all teams supplied, even once the pieces are too small to be worth a replay.
+    fn is_on_scraps(&self) -> bool {
+        let teams = self.squad.holdings.complete_teams;
+        teams >= SCRAPS_ODDS && self.spare > 2 * teams / SCRAPS_ODDS
+    }
+
     fn shortfall(&self) -> usize {
         let holdings = &self.squad.holdings;
         (holdings.complete_teams + self.spare).saturating_sub(holdings.len())
@@ -149,15 +157,7 @@ impl<'a> KernelWorker<'a> {
             // Each branch nearest the root is about half of the rest.
             let lead = their_speed / self.speed.max(1.0);
             let mut given = holdings.split(hungry.max((1.0 + lead).log2() as usize));
-            given.extend(
-                holdings.queue.drain(
-                    holdings
-                        .queue
-                        .len()
-                        .saturating_sub(hungry.saturating_sub(given.len()))
-                        .max(holdings.queue.len().min(1))..,
-                ),
-            );
+            given.extend(holdings.release_queued(hungry.saturating_sub(given.len())));
             // What cannot be split is better finished by someone much faster.
             gave_all = given.is_empty() && ledger.is_outpaced(self.account);
             ledger.put(if gave_all { holdings.release(|_| true) } else { given });
@@ -174,7 +174,7 @@ impl<'a> KernelWorker<'a> {
         let account = Account {
             leftmost: holdings.leftmost(),
             share_left: holdings.share_left(),
-            hungry: 2 * holdings.len() < holdings.complete_teams,
+            hungry: 2 * holdings.len() < holdings.complete_teams || self.is_on_scraps(),
             speed: self.speed,
             solitary: self.is_solitary() && self.duty == Duty::Complete,
         };

@@ -7,6 +7,9 @@ use crate::model::{Span, View};
 
 /// Beyond this many tasks, edge finding's quadratic cost outweighs its pruning.
 const EDGE_FINDING_TASKS: usize = 200;
+/// An `all_different` of up to this many items runs at once, in slices of that many.
+const SLICED_ITEMS: i64 = 32;
+const SLICE: i64 = 3;
 /// Values spread over a longer range than this for each item are too slow to scan as bits.
 const PERMUTATION_SPREAD: i64 = 4;
 
@@ -21,16 +24,24 @@ impl Builder<'_> {
         let (count, hull) = (items.len() as i64, self.hull(items));
         let views = self.views(items);
         let (list, excepted) = (self.append(&views), self.range_list(except, hull));
+        let (queue, slice) =
+            if count <= SLICED_ITEMS { (Queue::None, SLICE) } else { (Queue::Team, count) };
         for (position, &item) in (0..).zip(items) {
-            let head = self.begin(Kind::AllDifferent, queue_for(2 * items.len()), 2 * items.len());
-            self.append(&[layout::AllDifferent {
-                head,
-                position,
-                count,
-                items: list,
-                except: excepted,
-            }]);
-            self.on_fixed_or_exposed(item);
+            for first in (0..count).step_by(slice as usize) {
+                let (head, end) = (
+                    self.begin(Kind::AllDifferent, queue, 2 * slice as usize),
+                    count.min(first + slice),
+                );
+                self.append(&[layout::AllDifferent {
+                    head,
+                    position,
+                    first,
+                    end,
+                    items: list,
+                    except: excepted,
+                }]);
+                self.on_fixed_or_exposed(item);
+            }
         }
         if !except.is_empty() || items.len() < 3 {
             return;
