@@ -1,6 +1,8 @@
 //! Explanations and nogoods against brute force, and learning against plain search.
 
 use std::collections::BTreeSet;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use fastrand::Rng;
 
@@ -10,6 +12,7 @@ use super::analysis::{Conflict, explain, explain_conflict, literals_of};
 use super::nogoods::Nogoods;
 use super::solver::{Branching, Halt, Solver};
 use super::state::{Need, State};
+use crate::coordinator::Search;
 use crate::harness::{self, Case, Question, Size, seeds};
 use crate::image::{self, Image, Purpose};
 use crate::int_set::IntSet;
@@ -249,33 +252,46 @@ fn no_solution_violates_a_nogood() {
     assert!(checked > 1000, "only {checked} nogoods were learnt");
 }
 
-/// The last solution's objective (0 without one), or `None` if there is no solution.
-fn answer(text: &str, options: Options) -> Option<i64> {
+/// The last solution's objective (0 without one), or `None` if there is no solution. The run is
+/// given up, with an `Err`, once it has failed more than `patience` times.
+fn answer(text: &str, options: Options, patience: u64) -> Result<Option<i64>, ()> {
     let program = flatzinc::parse("random", text).unwrap();
     let options = Options { devices: "host".to_owned(), ..options };
-    let mut last = None;
+    let (handle, mut last, mut stopped) = (&Handle::default(), None, false);
     let note = |batch: &[_]| {
-        last = batch
-            .last()
-            .map(|assignment| verify::objective(&program, assignment).unwrap_or(0))
-            .or(last);
+        let objective = |assignment| verify::objective(&program, assignment).unwrap_or(0);
+        last = batch.last().map(objective).or(last);
         Ok(())
     };
-    let solved = solve::prepare(&program, &options)
-        .and_then(|prepared| solve::solve(&program, prepared, &Handle::default(), note));
-    solved.unwrap_or_else(|error| panic!("{error:#}\n{text}"));
-    last
+    std::thread::scope(|scope| {
+        let (running, ended) = mpsc::channel::<()>();
+        let stopped = &mut stopped;
+        scope.spawn(move || {
+            while ended.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
+                let failures = |search: &Search| search.board.lock().statistics.total().failures;
+                if handle.search().is_some_and(|search| failures(search) > patience) {
+                    *stopped = true;
+                    handle.stop();
+                }
+            }
+        });
+        let solved = solve::prepare(&program, &options)
+            .and_then(|prepared| solve::solve(&program, prepared, handle, note));
+        drop(running);
+        solved.unwrap_or_else(|error| panic!("{error:#}\n{text}"));
+    });
+    if stopped { Err(()) } else { Ok(last) }
 }
 
 #[test]
 fn learning_agrees_with_plain_search() {
-    let mut solved = 0;
+    // A rare model is out of plain search's reach, and then there is nothing to compare with.
+    const PLAIN_FAILURES: u64 = 200_000;
+    let (mut compared, mut solved) = (0, 0);
     for seed in seeds(400) {
         let text = harness::mixed(seed, Size::Large);
-        let plain = answer(
-            &text,
-            Options { strategy: Strategy::Complete, threads: 1, ..Options::default() },
-        );
+        let plain = Options { strategy: Strategy::Complete, threads: 1, ..Options::default() };
+        let Ok(plain) = answer(&text, plain, PLAIN_FAILURES) else { continue };
         let domains = [Domains::Auto, Domains::Bitmap, Domains::Interval][seed as usize % 3];
         let (strategy, threads, free_search) = [
             (Strategy::Auto, 1, false),
@@ -283,17 +299,16 @@ fn learning_agrees_with_plain_search() {
             (Strategy::Learn, 3, true),
             (Strategy::Auto, 3, true),
         ][seed as usize % 4];
-        assert_eq!(
-            answer(
-                &text,
-                Options { strategy, threads, free_search, domains, seed, ..Options::default() }
-            ),
-            plain,
-            "seed {seed}\n{text}"
-        );
-        solved += usize::from(plain.is_some());
+        let options =
+            Options { strategy, threads, free_search, domains, seed, ..Options::default() };
+        assert_eq!(answer(&text, options, 50 * PLAIN_FAILURES), Ok(plain), "seed {seed}\n{text}");
+        compared += 1;
+        solved += u64::from(plain.is_some());
+        if compared % 10_000 == 0 {
+            println!("{compared} compared of {} models, {solved} with a solution", seed + 1);
+        }
     }
-    assert!(solved > 100, "only {solved} models had a solution");
+    assert!(4 * solved > seeds(400).end, "only {solved} of {compared} models had a solution");
 }
 
 /// Under `a = 0` each value of `x` fails in turn, and every nogood is needed for the next.
