@@ -153,9 +153,13 @@ fn set(values: IntSet) -> Argument {
 fn linear(sketch: &mut Sketch, signature: &Signature, length: usize) -> Vec<Argument> {
     // Large enough for sums to pass 32 bits, and small enough for them to stay well within 64.
     const LARGE: i64 = 9_000_000;
+    const LARGEST_TERM: i64 = 1 << 56;
     let scale = pick(&mut sketch.random, &[1, 1, 1, 1, 1, 1, 2, 100 * LARGE]);
     let values = sketch.values(signature.parameters[1].kind, length);
     let scale = if sketch.has_small_values() { scale } else { scale.min(LARGE) };
+    // A value taken over from another constraint may be a large product.
+    let largest = values.iter().map(|value| value.abs()).fold(1, i64::max);
+    let scale = scale.min((LARGEST_TERM / largest).max(1));
     let mut coefficient = || scale * pick(&mut sketch.random, &[-5, -2, -1, -1, 0, 1, 1, 1, 2, 3]);
     let coefficients: Vec<_> = values.iter().map(|_| coefficient()).collect();
     let sum: i64 = coefficients.iter().zip(&values).map(|(factor, value)| factor * value).sum();
