@@ -14,15 +14,21 @@
 
 typedef char team_fits[sizeof(Team) <= TEAM_BYTES + TEAM_SIZE * LANE_BYTES ? 1 : -1];
 
-kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void
-search(global const word *restrict image, global word *control, global const word *inbox,
-       global const word *bulletin, global word *memory, global word *outbox, global word *paths,
-       local i64 *room) {
+/* NVIDIA's compiler ignores its limit on registers for a kernel that states its group's size. */
+#if PTX
+#define OF_TEAM_SIZE
+#else
+#define OF_TEAM_SIZE __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
+#endif
+
+kernel OF_TEAM_SIZE void search(global const word *restrict image, global word *control,
+                                global const word *inbox, global const word *bulletin,
+                                global word *memory, global word *outbox, global word *paths,
+                                local i64 *room) {
     /* The host gives the room, as a local variable of this type crashes PoCL 3.1's compiler. */
     Team *team = (Team *)room;
-    local word *store = (local word *)(room + (TEAM_BYTES + TEAM_SIZE * LANE_BYTES) / sizeof(i64));
     Buffers buffers = {image, control, inbox, bulletin, memory, outbox, paths};
-    run_team(buffers, (i32)get_group_id(0), (i32)get_num_groups(0), team, store);
+    run_team(buffers, (i32)get_group_id(0), (i32)get_num_groups(0), team);
 }
 
 #endif

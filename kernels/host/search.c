@@ -5,5 +5,5 @@
 void ENTRY(const Buffers *buffers, i32 teams) {
     Team team;
     for (i32 number = 0; number < teams; number++)
-        run_team(*buffers, number, teams, &team, NULL);
+        run_team(*buffers, number, teams, &team);
 }

@@ -14,8 +14,7 @@ typedef struct {
 
 INLINE void load(const Stepper *stepper, Team *team) {
     const Registers *registers = stepper->registers;
-    form_team(team, stepper->image, stepper->shape, stepper->memory, stepper->memory,
-              (u32)registers->seed);
+    form_team(team, stepper->image, stepper->shape, stepper->memory, (u32)registers->seed);
     team->reasons = stepper->reasons;
     team->latest = stepper->latest;
     team->registers = stepper->registers;

@@ -162,7 +162,8 @@ typedef struct {
     word ticket;     /* Names its subproblem. One from the inbox has the team count + its place. */
     word floor;      /* The alternatives of the steps before this one were given away. */
     word length;     /* Of its path. */
-    word first_step; /* Of that path's copy in the paths buffer. */
+    word kept;       /* The steps at its start that this launch has left as they were. */
+    word first_step; /* Of the other steps' copy in the paths buffer. */
     word fresh;      /* Its solution was found in this launch. */
     word objective;  /* Of that solution. */
     word finder;     /* The Tactic that found it, or TACTIC_COUNT for complete search. */
@@ -175,4 +176,4 @@ typedef struct {
 
 /* Local memory for a team's working state, and for each of its lanes'. A local store follows it. */
 #define TEAM_BYTES 192
-#define LANE_BYTES 40
+#define LANE_BYTES 48

@@ -26,6 +26,9 @@
 
 #define RECORD(type) IN_IMAGE(team, type, record)
 
+/* The cost to a single lane of a propagator that has no form for one. */
+#define TEAM_ONLY 0x7fffffff
+
 INLINE Kind kind_at(Team *team, word record) {
     return (Kind)(team->image[record] & (KIND_LIMIT - 1));
 }
@@ -44,6 +47,8 @@ INLINE void run_at_once(Team *team, word record) {
     case KIND_EQUAL_VALUE: propagate_equal_value(team, RECORD(EqualValue)); break;
     case KIND_EQUAL: propagate_equal(team, RECORD(Equal)); break;
     case KIND_ALL_DIFFERENT: propagate_all_different(team, RECORD(AllDifferent), ALONE); break;
+    case KIND_LINEAR: propagate_linear(team, RECORD(Linear), ALONE); break;
+    case KIND_MAXIMUM: propagate_maximum(team, RECORD(Maximum), ALONE); break;
     default: invariant(team, false);
     }
 }
@@ -64,7 +69,18 @@ INLINE void run_with_crew(Team *team, Kind kind, word record, Crew crew) {
     }
 }
 
-OUTLINED void run_alone(Team *team, word record) {
+/* What one lane would spend on a propagator of QUEUE_TEAM, whose cost is at most `cost`. */
+INLINE i32 cost_alone(Team *team, word record, i32 cost) {
+    switch (kind_at(team, record)) {
+    case KIND_LOOKUP: return is_fixed(team, plain(RECORD(Lookup)->index)) ? 1 : cost;
+    case KIND_ELEMENT: return is_fixed(team, plain(RECORD(Element)->index)) ? 1 : cost;
+    case KIND_ALL_DIFFERENT:
+    case KIND_KEEP_ORDER: return TEAM_ONLY;
+    default: return cost;
+    }
+}
+
+INLINE void run_alone(Team *team, word record) {
     Kind kind = begin_run(team, record, ALONE);
     switch (kind) {
     case KIND_CLAUSE: propagate_clause(team, RECORD(Clause)); break;
@@ -76,7 +92,7 @@ OUTLINED void run_alone(Team *team, word record) {
     }
 }
 
-OUTLINED void run_together(Team *team, word record) {
+INLINE void run_together(Team *team, word record) {
     Kind kind = begin_run(team, record, TOGETHER);
     switch (kind) {
     case KIND_ALL_DIFFERENT: propagate_all_different(team, RECORD(AllDifferent), TOGETHER); break;

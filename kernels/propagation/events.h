@@ -29,15 +29,19 @@ INLINE Watches watches_between(Team *team, global const Variable *variable, word
     return (Watches){first, watch_reaching(team, variable, first, high + 1)};
 }
 
+OUTLINED void step_off_hole(Team *team, View view, word value) {
+    team->record[LANE] = CAUSE_HOLES;
+    /* Always at least one step, which fails if the bounds have crossed. */
+    at_least(team, view,
+             smaller(next_value(team, view, value + 1), larger(value, upper(team, view)) + 1), 0);
+}
+
 /* Moves a bound off a hole. Returns whether it was on one. */
 INLINE bool leave_hole(Team *team, View view) {
     word value = lower(team, view);
     if (!is_hole(team, view, value))
         return false;
-    team->record[LANE] = CAUSE_HOLES;
-    /* Always at least one step, which fails if the bounds have crossed. */
-    at_least(team, view,
-             smaller(next_value(team, view, value + 1), larger(value, upper(team, view)) + 1), 0);
+    step_off_hole(team, view, value);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* The queues of woken propagators: rings, with a flag for each propagator that is in one. */
 
 INLINE STORED word *flags_of(Team *team, word propagator) {
-    return team->store + HEADER(team)->slot_count + (u32)propagator / BITS_PER_PART;
+    return STORE(team) + HEADER(team)->slot_count + (u32)propagator / BITS_PER_PART;
 }
 
 INLINE word flag_of(word propagator) { return (word)(1u << (u32)propagator % BITS_PER_PART); }
@@ -21,12 +21,10 @@ INLINE void enqueue(Team *team, i32 queue, word propagator) {
 }
 
 /* The propagator at a position of a queue, which may be woken again from now on. */
-INLINE global const Propagator *dequeue(Team *team, i32 queue, i32 position, Crew crew) {
+INLINE global const Propagator *dequeue(Team *team, i32 queue, i32 position) {
     word propagator = *queue_place(team, queue, position), ignored;
-    if (crew_leads(crew)) {
-        stored_and(ignored, flags_of(team, propagator), ~flag_of(propagator));
-        (void)ignored;
-    }
+    stored_and(ignored, flags_of(team, propagator), ~flag_of(propagator));
+    (void)ignored;
     return IN_IMAGE(team, Propagator, HEADER(team)->propagators) + propagator;
 }
 

@@ -7,6 +7,7 @@
  * Wakes on     Any bound of its box.
  * Cost         O(n) for each changed box.
  * Reason       None: learning gets a Boolean for each way instead.
+ * Assumes      There are at most two axes.
  */
 
 INLINE bool may_vanish(Team *team, global const Span *box, i32 axes) {
@@ -16,8 +17,19 @@ INLINE bool may_vanish(Team *team, global const Span *box, i32 axes) {
     return false;
 }
 
-INLINE bool may_precede(Team *team, global const Span *first, global const Span *second) {
-    return lower(team, first->start) + lower(team, first->length) <= upper(team, second->start);
+/* Where a span may end at the earliest, and start at the latest. */
+typedef struct {
+    word end;
+    word start;
+} Reach;
+
+INLINE Reach reach_of(Team *team, Span span) {
+    return (Reach){lower(team, span.start) + lower(team, span.length), upper(team, span.start)};
+}
+
+/* A bit for each of the two that may come first. */
+INLINE u32 orders_of(Reach own, Reach other) {
+    return (own.end <= other.start) + 2u * (other.end <= own.start);
 }
 
 enum { PRECEDES_SECOND, PRECEDES_FIRST, PRECEDES_LENGTH, PRECEDES_RULES };
@@ -36,22 +48,22 @@ INLINE void propagate_apart(Team *team, global const Apart *record, Crew crew) {
     global const Span *own = spans + record->position * axes;
     if (!record->strict && may_vanish(team, own, axes))
         return;
+    Reach first_axis = reach_of(team, own[0]), last_axis = reach_of(team, own[axes - 1]);
     FOR_CREW(crew, at, 0, record->count) {
-        global const Span *other = spans + at * axes, *first = own, *second = other;
-        if (other == own || (!record->strict && may_vanish(team, other, axes)))
+        global const Span *other = spans + at * axes;
+        u32 ways = orders_of(first_axis, reach_of(team, other[0]));
+        if (axes > 1)
+            ways |= orders_of(last_axis, reach_of(team, other[1])) << 2;
+        if (ways & (ways - 1) || other == own || (!record->strict && may_vanish(team, other, axes)))
             continue;
-        i32 ways = 0;
-        ROLLED_FOR(i32 way = 0; way < 2 * axes && ways < 2; way++) {
-            global const Span *one = (way & 1 ? other : own) + way / 2,
-                              *two = (way & 1 ? own : other) + way / 2;
-            if (may_precede(team, one, two)) {
-                ways++;
-                first = one;
-                second = two;
-            }
-        }
         /* With no way left, enforcing any fails. */
-        if (ways < 2)
-            enforce_precedes(team, *first, second->start, 0);
+        i32 way = ways ? lowest_bit(ways) : 0;
+        Span before = (way & 1 ? other : own)[way / 2];
+        View after = (way & 1 ? own : other)[way / 2].start;
+        enforce_precedes(team, before, after, 0);
+        if (way < 2)
+            first_axis = reach_of(team, own[0]);
+        else
+            last_axis = reach_of(team, own[1]);
     }
 }

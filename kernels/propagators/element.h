@@ -13,9 +13,23 @@
 
 enum { ELEMENT_INDEX, ELEMENT_RESULT, ELEMENT_ITEM };
 
-INLINE bool is_live(Team *team, Bitmap bitmap, i32 position) {
-    return (u32)team->store[bitmap.slot + position / BITS_PER_PART] >> position % BITS_PER_PART & 1;
+/* The first live position from `at` on among those that are this lane's. */
+INLINE i32 next_live(Team *team, Crew crew, Bitmap positions, i32 at) {
+    bool shared = crew == TOGETHER && TEAM_SIZE > 1;
+    while (at <= positions.last) {
+        u32 ahead =
+            (u32)STORE(team)[positions.slot + (u32)at / BITS_PER_PART] >> (u32)at % BITS_PER_PART;
+        if (shared ? ahead & 1 : ahead)
+            return shared ? at : at + lowest_bit(ahead);
+        at = shared ? at + TEAM_SIZE : (at | (BITS_PER_PART - 1)) + 1;
+    }
+    return at;
 }
+
+#define FOR_LIVE(crew, at, positions)                                                              \
+    ROLLED_FOR(i32 at = positions.first + (crew == TOGETHER ? LANE : 0);                           \
+               (at = next_live(team, crew, positions, at)) <= positions.last;                      \
+               at += crew == TOGETHER ? TEAM_SIZE : 1)
 
 INLINE void prune_element_holes(Team *team, global const Element *record, Bitmap positions,
                                 Crew crew) {
@@ -24,12 +38,11 @@ INLINE void prune_element_holes(Team *team, global const Element *record, Bitmap
     Bitmap values = bitmap_of(team, result);
     FOR_PARTS(part, values) {
         u32 wanted = present_in(team, values, part), offered = 0;
-        FOR_CREW(crew, at, positions.first, positions.last + 1) {
+        FOR_LIVE(crew, at, positions) {
             if (!(wanted & ~offered))
                 break;
-            if (is_live(team, positions, at))
-                offered |= window(team, aligned(AFTER(View, record)[at], result),
-                                  values.base + part * BITS_PER_PART);
+            offered |= window(team, aligned(AFTER(View, record)[at], result),
+                              values.base + part * BITS_PER_PART);
         }
         offered = crew_or(team, crew, offered);
         if (crew_leads(crew))
@@ -50,9 +63,7 @@ INLINE void propagate_element(Team *team, global const Element *record, Crew cre
         return;
     }
     word least = BEYOND, greatest = -BEYOND;
-    FOR_CREW(crew, at, positions.first, positions.last + 1) {
-        if (!is_live(team, positions, at))
-            continue;
+    FOR_LIVE(crew, at, positions) {
         View item = items[at];
         if (are_disjoint(team, item, result)) {
             clear_bits(team, positions.slot + at / BITS_PER_PART, 1u << at % BITS_PER_PART,

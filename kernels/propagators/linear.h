@@ -17,7 +17,7 @@ INLINE i64 constant_of(global const Linear *record) {
 
 INLINE void propagate_linear(Team *team, global const Linear *record, Crew crew) {
     global const Term *terms = AFTER(Term, record);
-    STORED const word *store = team->store;
+    STORED const word *store = STORE(team);
     i32 count = (i32)record->count;
     if (is_false(team, record->guard))
         return;
@@ -39,8 +39,10 @@ INLINE void propagate_linear(Team *team, global const Linear *record, Crew crew)
             word low = store[term.bound];
             if ((i64)term.coefficient * (-store[term.bound ^ 1] - low) <= slack)
                 continue;
+            /* A GPU takes far longer to divide 64 bits than 32. */
             i64 room = term.coefficient == 1      ? slack
                        : slack < term.coefficient ? 0
+                       : slack >> 31 == 0         ? (u32)slack / (u32)term.coefficient
                                                   : slack / term.coefficient;
             at_most(team, plain(term.bound), low + (word)room, at);
         }

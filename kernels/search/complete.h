@@ -19,7 +19,7 @@ INLINE bool take_subproblem(Team *team, Search *search) {
     word first = search->inbox[place], words = search->inbox[place + 1] - first;
     copy_words(IN_MEMORY(team, word, path), search->inbox + first, (i32)words);
     search->report.length = words / (word)(sizeof(Step) / sizeof(word));
-    search->report.floor = 0;
+    search->report.floor = search->report.kept = 0;
     search->report.ticket = search->teams + place;
     search->report.effort.subproblems++;
     search->at.style = (Style){COURSE_ANNOTATED, AS_PLANNED, AS_PLANNED, 0, false};

@@ -39,7 +39,7 @@ INLINE void resume(Team *team, Search *search) {
     }
     if (LOCAL_STORE)
         FOR_LANES(slot, team->shape->stored)
-            team->store[slot] = team->memory[slot];
+            STORE(team)[slot] = team->memory[slot];
     team_sync();
 }
 
@@ -47,7 +47,7 @@ INLINE void suspend(Team *team, Search *search) {
     rewind_queues(team);
     if (LOCAL_STORE)
         FOR_LANES(slot, team->shape->stored)
-            team->memory[slot] = team->store[slot];
+            team->memory[slot] = STORE(team)[slot];
     if (LANE != 0)
         return;
     global Suspended *saved = &resume_of(team)->suspended;
@@ -61,8 +61,17 @@ INLINE void suspend(Team *team, Search *search) {
     }
 }
 
-/* `local_store` is only used with LOCAL_STORE. */
-INLINE void run_team(Buffers buffers, i32 number, i32 teams, Team *team, local word *local_store) {
+/* Deep paths mostly stay as they were, and whole they would take longer to send than to search. */
+INLINE void send_path(Team *team, Search *search, global word *paths) {
+    Report *report = &search->report;
+    word changed = report->length - report->kept;
+    report->first_step = take_from_tally(team, &search->tally->steps, changed);
+    copy_words((global word *)((global Step *)paths + report->first_step),
+               (global word *)(IN_MEMORY(team, Step, path) + report->kept),
+               (i32)changed * (i32)(sizeof(Step) / sizeof(word)));
+}
+
+INLINE void run_team(Buffers buffers, i32 number, i32 teams, Team *team) {
     global const Orders *orders = (global const Orders *)buffers.control;
     global Tally *tally = (global Tally *)(buffers.control + sizeof(Orders) / sizeof(word));
     global Report *report = (global Report *)(tally + 1) + number;
@@ -74,12 +83,7 @@ INLINE void run_team(Buffers buffers, i32 number, i32 teams, Team *team, local w
                      .outbox = buffers.outbox,
                      .teams = teams,
                      .report = *report};
-#if LOCAL_STORE
-    form_team(team, buffers.image, &orders->shape, memory, local_store, (u32)search.report.seed);
-#else
-    form_team(team, buffers.image, &orders->shape, memory, memory, (u32)search.report.seed);
-    (void)local_store;
-#endif
+    form_team(team, buffers.image, &orders->shape, memory, (u32)search.report.seed);
     if (LANE == 0)
         team->broken_line = &tally->broken_line;
     team_sync();
@@ -92,12 +96,8 @@ INLINE void run_team(Buffers buffers, i32 number, i32 teams, Team *team, local w
     search_until_stopped(team, &search);
     suspend(team, &search);
 
-    if (search.report.status != STATUS_IDLE && !search.at.exploring) {
-        i32 words = (i32)(sizeof(Step) / sizeof(word));
-        search.report.first_step = take_from_tally(team, &tally->steps, search.report.length);
-        copy_words(buffers.paths + (size_t)search.report.first_step * (size_t)words,
-                   IN_MEMORY(team, word, path), (i32)search.report.length * words);
-    }
+    if (search.report.status != STATUS_IDLE && !search.at.exploring)
+        send_path(team, &search, buffers.paths);
     search.report.seed = (word)team->seed[LANE];
     search.report.effort.work = team->work[LANE];
     search.report.effort.prunings = team->prunings;

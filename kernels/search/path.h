@@ -29,7 +29,7 @@ INLINE void descend(Team *team, Search *search) {
     if (path[depth].code & STEP_OPEN) {
         if (LANE == 0)
             IN_MEMORY(team, Level, levels)
-            [depth] = (Level){team->head, search->at.mark, search->at.cursor};
+        [depth] = (Level){team->head, search->at.mark, search->at.cursor};
         search->at.mark = team->head;
     }
     /* Each of these needs at most two entries. A replay must not lose one to a full trail. */
@@ -90,6 +90,7 @@ INLINE bool backtrack(Team *team, Search *search, word skipped) {
     team_sync();
     search->at.cursor = level.cursor;
     search->at.depth = depth;
+    search->report.kept = smaller(search->report.kept, depth);
     search->report.length = depth + 1;
     search->report.effort.backtracks++;
     return true;

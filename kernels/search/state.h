@@ -65,7 +65,7 @@ OUTLINED void copy_words(global word *target, global const word *source, i32 cou
 
 OUTLINED void write_solution(Team *team, global word *values) {
     FOR_LANES(variable, HEADER(team)->variable_count)
-        values[variable] = team->store[2 * variable];
+        values[variable] = STORE(team)[2 * variable];
     team->work[LANE] += (i32)HEADER(team)->variable_count / (8 * TEAM_SIZE);
     team_sync();
 }

@@ -32,6 +32,9 @@ OUTLINED word values_up_to(Team *team, View view, word value) {
 }
 
 INLINE word domain_size(Team *team, View view) {
+    Bitmap bitmap = bitmap_of(team, view);
+    if (bitmap.slot && bitmap.last < BITS_PER_PART)
+        return count_bits(present_in(team, bitmap, 0));
     return values_up_to(team, view, upper(team, view));
 }
 

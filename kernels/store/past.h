@@ -24,7 +24,7 @@ INLINE word past_entry(const Inquiry *inquiry, word slot) {
 
 INLINE word past_slot(const Inquiry *inquiry, word slot) {
     Team *team = inquiry->team;
-    word value = team->store[slot];
+    word value = STORE(team)[slot];
     for (word at = team->latest[slot]; at >= inquiry->entry; at = team->reasons[at].previous)
         value = team->trail[at].before;
     return value;

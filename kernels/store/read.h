@@ -9,14 +9,14 @@ INLINE View negated(View view) { return (View){view.bound ^ 1, -view.offset}; }
 INLINE View shifted(View view, word amount) { return (View){view.bound, view.offset + amount}; }
 INLINE View plain(word bound) { return (View){bound, 0}; }
 
-INLINE word lower(Team *team, View view) { return team->store[view.bound] + view.offset; }
-INLINE word upper(Team *team, View view) { return view.offset - team->store[view.bound ^ 1]; }
+INLINE word lower(Team *team, View view) { return STORE(team)[view.bound] + view.offset; }
+INLINE word upper(Team *team, View view) { return view.offset - STORE(team)[view.bound ^ 1]; }
 
 INLINE bool is_fixed(Team *team, View view) {
-    return team->store[view.bound] + team->store[view.bound ^ 1] >= 0;
+    return STORE(team)[view.bound] + STORE(team)[view.bound ^ 1] >= 0;
 }
 
-INLINE bool is_true(Team *team, word literal) { return team->store[literal] + (literal & 1) > 0; }
+INLINE bool is_true(Team *team, word literal) { return STORE(team)[literal] + (literal & 1) > 0; }
 INLINE bool is_false(Team *team, word literal) { return is_true(team, literal ^ 1); }
 
 INLINE global const Variable *variable_of(Team *team, View view) {
@@ -45,7 +45,7 @@ INLINE bool is_hole(Team *team, View view, word value) {
     if (!variable->bitmap)
         return false;
     u32 bit = (u32)(to_variable(view, value) - variable->base);
-    return !((u32)team->store[variable->bitmap + bit / BITS_PER_PART] >> bit % BITS_PER_PART & 1);
+    return !((u32)STORE(team)[variable->bitmap + bit / BITS_PER_PART] >> bit % BITS_PER_PART & 1);
 }
 
 INLINE bool contains(Team *team, View view, word value) {
@@ -63,8 +63,8 @@ typedef struct {
 INLINE Bitmap bitmap_of(Team *team, View view) {
     global const Variable *variable = variable_of(team, view);
     word base = variable->base;
-    return (Bitmap){variable->bitmap, base, (i32)(team->store[view.bound & ~1] - base),
-                    (i32)(-team->store[view.bound | 1] - base)};
+    return (Bitmap){variable->bitmap, base, (i32)(STORE(team)[view.bound & ~1] - base),
+                    (i32)(-STORE(team)[view.bound | 1] - base)};
 }
 
 #define FOR_PARTS(part, bitmap)                                                                    \
@@ -72,7 +72,7 @@ INLINE Bitmap bitmap_of(Team *team, View view) {
 
 INLINE u32 present_in(Team *team, Bitmap bitmap, i32 part) {
     i32 start = part * BITS_PER_PART;
-    return (u32)team->store[bitmap.slot + part] &
+    return (u32)STORE(team)[bitmap.slot + part] &
            bits_between(bitmap.first - start, bitmap.last - start);
 }
 
@@ -80,12 +80,12 @@ INLINE u32 present_in(Team *team, Bitmap bitmap, i32 part) {
 OUTLINED u32 window(Team *team, View view, word start) {
     word from = view.bound & 1 ? view.offset - start - (BITS_PER_PART - 1) : start - view.offset;
     u32 bits =
-        bits_between(team->store[view.bound & ~1] - from, -team->store[view.bound | 1] - from);
+        bits_between(STORE(team)[view.bound & ~1] - from, -STORE(team)[view.bound | 1] - from);
     global const Variable *variable = variable_of(team, view);
     if (bits && variable->bitmap) {
         /* The window may start up to 31 bits early; only parts under `bits` are read. */
         i32 position = (i32)(from - variable->base) + BITS_PER_PART;
-        STORED const word *parts = team->store + variable->bitmap + position / BITS_PER_PART;
+        STORED const word *parts = STORE(team) + variable->bitmap + position / BITS_PER_PART;
         u32 shift = (u32)position % BITS_PER_PART;
         u32 present = bits << shift ? (u32)parts[-1] >> shift : 0;
         if (shift && bits >> (BITS_PER_PART - shift))
@@ -106,11 +106,17 @@ OUTLINED word next_value(Team *team, View view, word value) {
     return value;
 }
 
-OUTLINED bool are_disjoint(Team *team, View left, View right) {
-    word first = larger(lower(team, left), lower(team, right));
-    word last = smaller(upper(team, left), upper(team, right));
+OUTLINED bool share_a_value(Team *team, View left, View right, word first, word last) {
     for (; first <= last; first += BITS_PER_PART)
         if (window(team, left, first) & window(team, right, first))
-            return false;
-    return true;
+            return true;
+    return false;
+}
+
+INLINE bool are_disjoint(Team *team, View left, View right) {
+    word first = larger(lower(team, left), lower(team, right));
+    word last = smaller(upper(team, left), upper(team, right));
+    /* Most pairs are settled by their bounds, or by the first value within both. */
+    return first > last || ((is_hole(team, left, first) || is_hole(team, right, first)) &&
+                            !share_a_value(team, left, right, first, last));
 }

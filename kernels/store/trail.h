@@ -4,10 +4,10 @@ INLINE bool is_bound_slot(Team *team, word slot) { return slot < 2 * HEADER(team
 
 INLINE void revert(Team *team, Change change) {
     if (is_bound_slot(team, change.slot)) {
-        stored_min(team->store + change.slot, change.before);
+        stored_min(STORE(team) + change.slot, change.before);
     } else {
         word ignored;
-        stored_or(ignored, team->store + change.slot, change.before);
+        stored_or(ignored, STORE(team) + change.slot, change.before);
         (void)ignored;
     }
 }
@@ -34,7 +34,7 @@ OUTLINED void undo_to(Team *team, i32 mark) {
     invariant(team, mark <= top);
     ROLLED_FOR(i32 entry = top - 1 - LANE; entry >= mark; entry -= TEAM_SIZE) {
 #if TEAM_SIZE == 1
-        team->store[team->trail[entry].slot] = team->trail[entry].before;
+        STORE(team)[team->trail[entry].slot] = team->trail[entry].before;
 #else
         revert(team, team->trail[entry]);
 #endif
@@ -54,7 +54,7 @@ OUTLINED bool compact_level(Team *team, i32 mark) {
     global Change *trail = team->trail;
     /* A superseded entry is marked by making it change nothing. */
     ROLLED_FOR(i32 entry = mark + LANE; entry < top; entry += TEAM_SIZE)
-        if (trail[entry].after != team->store[trail[entry].slot])
+        if (trail[entry].after != STORE(team)[trail[entry].slot])
             trail[entry].after = trail[entry].before;
     team_sync();
     ROLLED_FOR(i32 entry = mark + LANE; entry < top; entry += TEAM_SIZE)
@@ -69,8 +69,8 @@ OUTLINED bool compact_level(Team *team, i32 mark) {
         i32 place = length + team_running_sum(team, kept) - 1;
         length += team_count(team, kept);
         if (kept) {
-            change.before = team->store[change.slot];
-            team->store[change.slot] = change.after;
+            change.before = STORE(team)[change.slot];
+            STORE(team)[change.slot] = change.after;
             trail[place] = change;
         }
     }

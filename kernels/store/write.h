@@ -28,19 +28,20 @@ OUTLINED void raise_bound(Team *team, word bound, word before, word value, word 
                           bool shaved) {
     if (LEARNING && team->failed)
         return;
-    if (value > -team->store[bound ^ 1]) {
+    if (value > -STORE(team)[bound ^ 1]) {
         refuse(team, (Change){bound, before, value}, detail, shaved);
         return;
     }
     i32 entry = take_next(&team->top);
     if (entry < team->trail_capacity) {
-        stored_max(before, team->store + bound, value);
+        /* `before` may be older than another lane's change; undoing takes the least anyway. */
+        stored_raise(STORE(team) + bound, value);
         log_change(team, entry, (Change){bound, before, value}, detail, shaved);
     }
 }
 
 INLINE void move_bound(Team *team, word bound, word value, word detail, bool shaved) {
-    word before = team->store[bound];
+    word before = STORE(team)[bound];
     if (value > before)
         raise_bound(team, bound, before, value, detail, shaved);
 }
@@ -48,13 +49,13 @@ INLINE void move_bound(Team *team, word bound, word value, word detail, bool sha
 /* Clears bits of one bitmap slot. */
 OUTLINED void clear_bits(Team *team, word slot, u32 bits, word detail) {
     invariant(team, slot >= 2 * HEADER(team)->variable_count && slot < HEADER(team)->slot_count);
-    word before = team->store[slot];
+    word before = STORE(team)[slot];
     if (!((u32)before & bits) || (LEARNING && team->failed))
         return;
     i32 entry = take_next(&team->top);
     if (entry < team->trail_capacity) {
         word kept = ~(word)bits;
-        stored_and(before, team->store + slot, kept);
+        stored_and(before, STORE(team) + slot, kept);
         log_change(team, entry, (Change){slot, before, before & kept}, detail, false);
     }
 }

@@ -87,14 +87,21 @@ typedef i32 word;
 #define BEYOND ((word)1000000001)
 #endif
 
-/* A GPU's compiler inlines all that it may, and its time grows faster than the code. So whatever
- * is large and used in several places, or rarely, stays a function, and most loops stay rolled. */
+/* Whatever is large and used in several places, or rarely, stays a function: the common paths then
+ * fit the instruction cache, and a GPU's compiler, whose time grows faster than the code, is done in
+ * seconds. For the same reasons most of a GPU's loops stay rolled. */
 #if TEAM_SIZE > 1
 #define ROLLED_FOR _Pragma("unroll 1") for
-#define OUTLINED static __attribute__((noinline))
 #else
 #define ROLLED_FOR for
+#endif
+
+#if defined(__OPENCL_VERSION__) && TEAM_SIZE == 1
 #define OUTLINED INLINE
+#elif defined(_MSC_VER)
+#define OUTLINED static __declspec(noinline)
+#else
+#define OUTLINED static __attribute__((noinline, unused))
 #endif
 
 #if LOCAL_STORE

@@ -3,22 +3,22 @@
  * In a team of one they all vanish. Warps combine through local memory.
  */
 
-/* Atomics within a team. Each gives the old value in `before`. */
+/* Atomics within a team. `before` is given the old value. */
 #if TEAM_SIZE == 1
 #define team_sync() ((void)0)
 #define take_next(counter) ((*(counter))++)
 #define common_or(before, target, bits) ((before) = *(target), *(target) |= (bits))
-#define stored_max(before, target, value) ((before) = *(target), *(target) = (value))
 #define stored_and(before, target, bits) ((before) = *(target), *(target) &= (bits))
 #define stored_or(before, target, bits) ((before) = *(target), *(target) |= (bits))
+#define stored_raise(target, value) (*(target) = (value))
 #define stored_min(target, value) (*(target) = smaller(*(target), value))
 #else
 #define team_sync() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define take_next(counter) atomic_inc(counter)
 #define common_or(before, target, bits) ((before) = atomic_or(target, bits))
-#define stored_max(before, target, value) ((before) = ATOMIC(max)(target, value))
 #define stored_and(before, target, bits) ((before) = ATOMIC(and)(target, bits))
 #define stored_or(before, target, bits) ((before) = ATOMIC(or)(target, bits))
+#define stored_raise(target, value) ATOMIC(max)(target, value)
 #define stored_min(target, value) ATOMIC(min)(target, value)
 #endif
 
@@ -69,7 +69,7 @@ INLINE i32 warp_running_sum(i32 value) {
         __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, -1;"
                          : "=r"(below)
                          : "r"(value), "r"(distance));
-        value += LANE % WARP_SIZE >= distance ? below : 0;
+        value += (LANE & (WARP_SIZE - 1)) >= distance ? below : 0;
     }
     return value;
 }
@@ -82,7 +82,7 @@ INLINE i32 warp_running_sum(i32 value) {
 
 /* Combines the values of the last lanes of the first `count` warps. */
 INLINE i64 across_warps(Team *team, Fold fold, i64 value, i32 count) {
-    if (LANE % WARP_SIZE == WARP_SIZE - 1)
+    if ((LANE & (WARP_SIZE - 1)) == WARP_SIZE - 1)
         team->exchange[LANE / WARP_SIZE] = value;
     team_sync();
     i64 result = count > 0 ? team->exchange[0] : 0;

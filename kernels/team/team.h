@@ -17,7 +17,6 @@ typedef local struct {
     global word *memory;
     global Change *trail;
     global word *broken_line;
-    STORED word *store;
     i32 trail_capacity;
 
     /* Changed by any lane. */
@@ -39,9 +38,11 @@ typedef local struct {
     i32 record[TEAM_SIZE]; /* The propagator that is running. */
     i32 propagations[TEAM_SIZE];
 
-    /* For the primitives, and for sharing out the watches that each lane's event wakes. */
+    /* For the primitives, for the long propagators that wait their turn, and for sharing out the
+     * watches that each lane's event wakes. */
     i32 folded;
     i64 exchange[WARPS];
+    i32 waiting[TEAM_SIZE];
     i32 watch_ends[TEAM_SIZE];
     i32 watch_splits[TEAM_SIZE];
     i32 watch_shifts[2][TEAM_SIZE];
@@ -51,6 +52,13 @@ typedef local struct {
     Registers *registers;
 #endif
 } Team;
+
+/* A local store lies at a fixed distance, so that reading it needs no pointer to be fetched. */
+#if LOCAL_STORE
+#define STORE(team) ((local word *)((local char *)(team) + TEAM_BYTES + TEAM_SIZE * LANE_BYTES))
+#else
+#define STORE(team) ((team)->memory)
+#endif
 
 #define HEADER(team) ((global const Header *)(team)->image)
 #define IN_IMAGE(team, type, reference) ((global const type *)((team)->image + (reference)))
@@ -63,7 +71,7 @@ typedef local struct {
 
 /* A team with an empty trail and empty queues. A barrier must follow. */
 INLINE void form_team(Team *team, global const word *image, global const Shape *shape,
-                      global word *memory, STORED word *store, u32 seed) {
+                      global word *memory, u32 seed) {
     team->work[LANE] = team->propagations[LANE] = 0;
     team->seed[LANE] = seed;
     team->record[LANE] = CAUSE_HOLES;
@@ -75,7 +83,6 @@ INLINE void form_team(Team *team, global const word *image, global const Shape *
     team->memory = memory;
     team->trail = IN_MEMORY(team, Change, trail);
     team->trail_capacity = (i32)shape->trail_capacity;
-    team->store = store;
     team->culprit = CAUSE_HOLES;
     team->top = team->head = team->failed = team->prunings = team->keeps_order = 0;
     for (i32 queue = 0; queue < QUEUE_COUNT; queue++)

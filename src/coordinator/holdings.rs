@@ -14,8 +14,8 @@ pub struct Holdings {
     pub complete_teams: usize,
     /// Waiting for a team.
     pub queue: VecDeque<Subproblem>,
-    /// The busy teams' paths, end to end.
-    steps: Vec<Step>,
+    /// By team; only a busy one's means anything.
+    paths: Vec<Vec<Step>>,
     lineages: Vec<Lineage>,
 }
 
@@ -26,6 +26,7 @@ impl Holdings {
         self.reports = seeds
             .map(|seed| Report { seed, status: Status::New as i64, ..Report::default() })
             .collect();
+        self.paths = vec![Vec::new(); self.reports.len()];
         self.lineages = vec![Lineage::default(); self.reports.len()];
     }
 
@@ -55,14 +56,10 @@ impl Holdings {
         self.busy_teams().count() + self.queue.len()
     }
 
-    fn path(&self, team: usize) -> &[Step] {
-        &self.steps[self.reports[team].first_step as usize..][..self.reports[team].length as usize]
-    }
-
     fn withdraw(&mut self, team: usize) -> Subproblem {
         self.reports[team].status = Status::Idle as i64;
         let lineage = std::mem::take(&mut self.lineages[team]);
-        Subproblem::rest(self.path(team), self.reports[team].floor as usize, lineage)
+        Subproblem::rest(&self.paths[team], self.reports[team].floor as usize, lineage)
     }
 
     fn ranks(&self) -> impl Iterator<Item = &Rank> {
@@ -77,7 +74,7 @@ impl Holdings {
     pub fn share_left(&self) -> f64 {
         let busy = self
             .busy_teams()
-            .map(|team| share_left(self.path(team), self.reports[team].floor as usize));
+            .map(|team| share_left(&self.paths[team], self.reports[team].floor as usize));
         busy.chain(self.queue.iter().map(|queued| share_left(&queued.path, 0))).sum()
     }
 
@@ -109,7 +106,7 @@ impl Holdings {
     }
 
     fn shallowest_branch(&self, team: usize) -> Option<usize> {
-        let path = self.path(team);
+        let path = &self.paths[team];
         (self.reports[team].floor as usize..path.len()).find(|&depth| path[depth].is_splittable())
     }
 
@@ -127,7 +124,7 @@ impl Holdings {
             && let Some(Reverse((depth, team))) = candidates.pop()
         {
             let lineage = self.lineages[team].next_child();
-            branches.push(Subproblem::branch(self.path(team), depth, lineage));
+            branches.push(Subproblem::branch(&self.paths[team], depth, lineage));
             self.reports[team].floor = depth as i64 + 1;
             candidates.extend(candidate(self, team));
         }
@@ -143,14 +140,19 @@ impl Holdings {
     }
 
     /// Adopts the outcome of a launch in which the first `taken` queued subproblems were begun.
-    pub fn commit(&mut self, reports: &[Report], steps: Vec<Step>, taken: usize) {
+    /// `steps` holds the changed ends of the busy teams' paths.
+    pub fn commit(&mut self, reports: &[Report], steps: &[Step], taken: usize) {
         for (team, report) in reports.iter().enumerate() {
             if let Some(place) = (report.ticket as usize).checked_sub(reports.len()) {
                 self.lineages[team] = std::mem::take(&mut self.queue[place].lineage);
             }
             self.reports[team] = Report { ticket: team as i64, ..*report };
+            if self.is_busy(team) {
+                let changed = (report.length - report.kept) as usize;
+                self.paths[team].truncate(report.kept as usize);
+                self.paths[team].extend(&steps[report.first_step as usize..][..changed]);
+            }
         }
         self.queue.drain(..taken);
-        self.steps = steps;
     }
 }

@@ -118,6 +118,7 @@ impl<'a> Squad<'a> {
         for (team, &report) in (0..).zip(&self.holdings.reports) {
             self.control.extend(cast_slice(&[Report {
                 ticket: team,
+                kept: report.length,
                 fresh: 0,
                 effort: Effort::default(),
                 ..report
@@ -144,7 +145,7 @@ impl<'a> Squad<'a> {
             self.fetch_outbox(tally.solutions.min(orders.solution_capacity) as usize)?
         };
 
-        self.holdings.commit(reports, steps, tally.taken.min(orders.queued) as usize);
+        self.holdings.commit(reports, &steps, tally.taken.min(orders.queued) as usize);
         let efforts = reports
             .iter()
             .map(|report| (report.effort, report.status == Status::Idle as i64))

@@ -68,7 +68,8 @@ impl Subproblem {
 pub fn share_left(path: &[Step], floor: usize) -> f64 {
     /// Deeper steps are lost in the rounding.
     const DEPTH: usize = 60;
-    let share = |depth: usize| 1.0 / (1u64 << depth.min(DEPTH)) as f64;
+    const WHOLE: u64 = 1 << DEPTH;
     let open = (floor..path.len().min(DEPTH)).filter(|&depth| path[depth].is_open());
-    share(path.len()) + open.map(|depth| share(depth + 1)).sum::<f64>()
+    let alternatives: u64 = open.map(|depth| WHOLE >> (depth + 1)).sum();
+    ((WHOLE >> path.len().min(DEPTH)) + alternatives) as f64 / WHOLE as f64
 }

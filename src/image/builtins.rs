@@ -11,6 +11,13 @@ use crate::model::{Constraint, Linear, Relation, Term, VariableId, View};
 /// A longer clause is queued, so that it is scanned once for many falsified literals.
 const SHORT_CLAUSE: usize = 8;
 
+/// A sum or a maximum of up to this many items takes less time to run than to queue.
+const SHORT_ARITHMETIC: usize = 4;
+
+fn queue_unless_short(items: usize) -> Queue {
+    if items <= SHORT_ARITHMETIC { Queue::None } else { queue_for(items) }
+}
+
 /// The slot that says whether a Boolean is true.
 fn literal(boolean: View) -> i64 {
     boolean.as_constant().unwrap_or_else(|| layout::View::from(boolean).bound)
@@ -96,7 +103,7 @@ impl Builder<'_> {
                 self.precedence(guard, first, second, constant);
             }
             _ => {
-                self.sum(Kind::Linear, queue_for(terms.len()), guard, terms, constant);
+                self.sum(Kind::Linear, queue_unless_short(terms.len()), guard, terms, constant);
                 terms.iter().for_each(|term| self.on_lower(term.view));
             }
         }
@@ -209,7 +216,7 @@ impl Builder<'_> {
 
     fn maximum(&mut self, items: &[View], result: View) {
         items.iter().for_each(|&item| self.precedence(View::TRUE, item, -result, 0));
-        let head = self.begin(Kind::Maximum, queue_for(items.len()), items.len());
+        let head = self.begin(Kind::Maximum, queue_unless_short(items.len()), items.len());
         let record = layout::Maximum { head, result: self.view(result), count: items.len() as i64 };
         let views = self.views(items);
         self.append(&[record]);
