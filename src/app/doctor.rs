@@ -5,6 +5,7 @@
 use std::env;
 use std::io::{self, Write};
 use std::process::Command;
+use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -27,11 +28,13 @@ const MODEL: &str = r#"
     constraint forall (slope in -1..1) (all_different([queen[row] + slope * row | row in 1..8]));
 "#;
 
-fn flatzinc() -> String {
+/// With `larger_globals`, it needs the kernel that has those.
+fn flatzinc(larger_globals: bool) -> String {
     let queens: Vec<_> = (0..QUEENS).map(|row| format!("queen{row}")).collect();
     let mut text: String =
         queens.iter().map(|queen| format!("var 1..{QUEENS}: {queen} :: output_var;\n")).collect();
-    text += &format!("constraint pharos_all_different([{}], {{}});\n", queens.join(", "));
+    let (items, strength) = (queens.join(", "), if larger_globals { " :: bounds" } else { "" });
+    text += &format!("constraint pharos_all_different([{items}], {{}}){strength};\n");
     for (row, upper) in queens.iter().enumerate() {
         for (gap, lower) in (1..).zip(&queens[row + 1..]) {
             for diagonal in [gap, -gap] {
@@ -72,12 +75,18 @@ pub fn examine(output: &mut impl Write) -> Result<()> {
     if report.check("MiniZinc", minizinc_version(), INSTALL_ADVICE)? {
         report.check("registration", registration(), REINSTALL)?;
     }
-    report.check(HOST, try_device(HOST, "CPU threads"), "Please report this as a bug.")?;
+    report.check(
+        HOST,
+        try_device(HOST, "CPU threads", &["auto"]),
+        "Please report this as a bug.",
+    )?;
     let devices = opencl::discover();
     for found in &devices {
         let label = found.label();
         let remedy = "Update its OpenCL driver, or choose the other devices with --devices.";
-        report.check(&label, try_device(&label, &found.name), remedy)?;
+        let memories: &[_] =
+            if found.class == Class::Cpu { &["auto"] } else { &["auto", "global"] };
+        report.check(&label, try_device(&label, &found.name, memories), remedy)?;
     }
     if devices.iter().all(|found| found.class == Class::Cpu) {
         let advice = "none found. If there is one, install its maker's OpenCL driver and an \
@@ -112,12 +121,21 @@ fn registration() -> Result<String> {
     Ok(name.to_string())
 }
 
-fn try_device(label: &str, name: &str) -> Result<String> {
+/// Tries the variants of the general kernel that most models need, so that the driver caches them.
+fn try_device(label: &str, name: &str, memories: &[&str]) -> Result<String> {
     let started = Instant::now();
-    // The general kernel is the one worth leaving in the driver's cache.
-    let flags = ["--count", "--specialise", "off", "--devices", label];
-    count_queens(Command::new(env::current_exe()?).args(flags), ".fzn", &flatzinc())
-        .with_context(|| name.to_owned())?;
+    let trial = |memory: &str, larger_globals: bool| {
+        let flags = ["--count", "--specialise", "off", "--devices", label, "--memory", memory];
+        let mut solver = Command::new(env::current_exe()?);
+        count_queens(solver.args(flags), ".fzn", &flatzinc(larger_globals))
+    };
+    thread::scope(|scope| {
+        let variants = memories.iter().flat_map(|memory| [(memory, false), (memory, true)]);
+        let trials: Vec<_> =
+            variants.map(|(memory, globals)| scope.spawn(move || trial(memory, globals))).collect();
+        trials.into_iter().try_for_each(|trial| trial.join().expect("a trial does not panic"))
+    })
+    .with_context(|| name.to_owned())?;
     Ok(format!("{name}: the right answer in {:.2} s", started.elapsed().as_secs_f64()))
 }
 

@@ -2,10 +2,12 @@
 
 use super::builder::Builder;
 use crate::layout::{Choice, WHOLE};
-use crate::model::{Constraint, Span, View};
+use crate::model::{Constraint, Model, Span, View};
 
 /// A resource of more tasks takes too long to put in order for each neighbourhood.
 const ORDERED_TASKS: usize = 1000;
+/// An array of up to this many is too short for its order to say anything.
+const LONE_VARIABLES: usize = 3;
 
 impl Builder<'_> {
     pub fn add_choices(&mut self) {
@@ -27,7 +29,7 @@ impl Builder<'_> {
         self.header.order_count = orders.len() as i64;
 
         let mut choices = Vec::new();
-        for array in model.choice_arrays() {
+        for array in choice_arrays(model) {
             let variables: Vec<_> = array.iter().map(|view| View::of(view.variable)).collect();
             let (least, greatest) = self.hull(&variables);
             choices.extend((0..).zip(&variables).map(|(position, view)| Choice {
@@ -51,27 +53,23 @@ impl Builder<'_> {
     }
 }
 
-impl crate::model::Model {
-    /// The arrays that the annotation searches or, without one, the decisions. Keeping the
-    /// objective would forbid improvement, so it is left out. Lone variables count as one array.
-    fn choice_arrays(&self) -> Vec<Vec<View>> {
-        let mut seen = vec![false; self.domains.len()];
-        if let Some(objective) = self.objective {
-            seen[objective.variable.index()] = true;
-        }
-        let mut unseen = |views: &[View]| -> Vec<View> {
-            let first_time =
-                |view: &View| !std::mem::replace(&mut seen[view.variable.index()], true);
-            views.iter().copied().filter(first_time).collect()
-        };
-        let mut arrays: Vec<_> =
-            self.search.phases.iter().map(|phase| unseen(&phase.items)).collect();
-        if arrays.iter().all(Vec::is_empty) {
-            arrays.push(unseen(&self.decisions));
-        }
-        let (mut arrays, scraps): (Vec<_>, Vec<_>) =
-            arrays.into_iter().partition(|array| array.len() > 3);
-        arrays.push(scraps.concat());
-        arrays
+/// The arrays that the annotation searches or, without one, the decisions. Keeping the
+/// objective would forbid improvement, so it is left out. Lone variables count as one array.
+fn choice_arrays(model: &Model) -> Vec<Vec<View>> {
+    let mut seen = vec![false; model.domains.len()];
+    if let Some(objective) = model.objective {
+        seen[objective.variable.index()] = true;
     }
+    let mut unseen = |views: &[View]| -> Vec<View> {
+        let first_time = |view: &View| !std::mem::replace(&mut seen[view.variable.index()], true);
+        views.iter().copied().filter(first_time).collect()
+    };
+    let mut arrays: Vec<_> = model.search.phases.iter().map(|phase| unseen(&phase.items)).collect();
+    if arrays.iter().all(Vec::is_empty) {
+        arrays.push(unseen(&model.decisions));
+    }
+    let (mut arrays, scraps): (Vec<_>, Vec<_>) =
+        arrays.into_iter().partition(|array| array.len() > LONE_VARIABLES);
+    arrays.push(scraps.concat());
+    arrays
 }
