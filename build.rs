@@ -39,7 +39,6 @@ fn compile(name: &str, file: &str, wide: bool, learning: bool) {
         .warnings_into_errors(checked)
         // Records are structs laid over an array of words.
         .flag_if_supported("-fno-strict-aliasing")
-        .flag_if_supported("-mpopcnt")
         .define("ENTRY", name)
         .define("WIDE", number(wide))
         .define("LEARNING", number(learning))
@@ -48,6 +47,9 @@ fn compile(name: &str, file: &str, wide: bool, learning: bool) {
         .define("WITH_GLOBALS", "1")
         .define("LOCAL_STORE", "0")
         .define("PTX", "0");
+    if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|architecture| architecture == "x86_64") {
+        build.flag_if_supported("-mpopcnt");
+    }
     if checked {
         build.flag_if_supported("-fsanitize=undefined");
         build.flag_if_supported("-fsanitize-undefined-trap-on-error");
