@@ -2,18 +2,23 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
+/// Most sets are one range, which then needs no allocation.
+type Ranges = SmallVec<[(i64, i64); 1]>;
+
 /// Sorted inclusive ranges that neither overlap nor touch.
 ///
 /// `i64::MIN` and `i64::MAX` as ends stand for "no bound on this side".
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct IntSet {
-    ranges: Vec<(i64, i64)>,
+    ranges: Ranges,
 }
 
 impl IntSet {
     /// The values `low..=high`; empty if `low > high`.
     pub fn range(low: i64, high: i64) -> Self {
-        let ranges = if low <= high { vec![(low, high)] } else { Vec::new() };
+        let ranges = if low <= high { Ranges::from_buf([(low, high)]) } else { Ranges::new() };
         Self { ranges }
     }
 
@@ -23,7 +28,7 @@ impl IntSet {
 
     /// The union of ranges given in any order.
     pub fn from_ranges(ranges: impl IntoIterator<Item = (i64, i64)>) -> Self {
-        let mut ranges: Vec<_> = ranges.into_iter().filter(|(low, high)| low <= high).collect();
+        let mut ranges: Ranges = ranges.into_iter().filter(|(low, high)| low <= high).collect();
         ranges.sort_unstable();
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1.saturating_add(1);
@@ -83,7 +88,7 @@ impl IntSet {
 
     pub fn intersection(&self, other: &Self) -> Self {
         let (mut left, mut right) = (self.ranges(), other.ranges());
-        let mut ranges = Vec::new();
+        let mut ranges = Ranges::new();
         while let (Some(a), Some(b)) = (left.first(), right.first()) {
             let (low, high) = (a.0.max(b.0), a.1.min(b.1));
             if low <= high {
@@ -99,7 +104,7 @@ impl IntSet {
     }
 
     pub fn complement(&self) -> Self {
-        let mut ranges = Vec::new();
+        let mut ranges = Ranges::new();
         let mut next = Some(i64::MIN);
         for &(low, high) in &self.ranges {
             ranges.extend(next.filter(|&start| start < low).map(|start| (start, low - 1)));
@@ -122,6 +127,13 @@ impl IntSet {
                 if negate { (end(high), end(low)) } else { (end(low), end(high)) }
             }),
         )
+    }
+}
+
+/// A derived clone would copy range by range, into more room than it needs.
+impl Clone for IntSet {
+    fn clone(&self) -> Self {
+        Self { ranges: Ranges::from_slice(&self.ranges) }
     }
 }
 

@@ -28,7 +28,7 @@ impl Fault<'_> {
 }
 
 pub fn newlines(text: &str) -> usize {
-    text.bytes().filter(|&byte| byte == b'\n').count()
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 
 /// The word or symbol that `text` starts with, short enough to quote in a message.

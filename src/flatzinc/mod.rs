@@ -12,6 +12,7 @@ mod reader;
 mod scope;
 pub mod signature;
 mod solution;
+mod symbols;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,9 @@ use anyhow::{Context, Result, bail, ensure};
 pub use predicate::{Predicate, Reification};
 pub use program::*;
 
+/// Some editors put this at the start of a file.
+pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 /// Reads a FlatZinc file, or standard input if `path` is `-`.
 pub fn read(path: &Path) -> Result<Program> {
     let (name, bytes) = if path == Path::new("-") {
@@ -35,12 +39,13 @@ pub fn read(path: &Path) -> Result<Program> {
     };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
     // Only comments and strings can hold other than ASCII, and both are ignored.
-    parse(&name, &String::from_utf8_lossy(&bytes))
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    parse(&name, &text)
 }
 
 /// Parses FlatZinc text. Errors begin with `name`, the line and the column.
 pub fn parse(name: &str, text: &str) -> Result<Program> {
-    const BYTE_ORDER_MARK: char = '\u{feff}';
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     let mut reader = reader::Reader::new(text);
     let Err(fault) = reader.read_items() else {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use super::{Predicate, Reification};
 use crate::int_set::IntSet;
 
@@ -19,7 +21,7 @@ pub enum Type {
 /// A declared variable. A declaration with `= value` also adds an equality constraint.
 #[derive(Debug)]
 pub struct Declaration {
-    pub name: Box<str>,
+    pub name: CompactString,
     pub kind: Type,
     /// The possible values (0 and 1 for a Boolean), or a set variable's finite universe.
     pub domain: IntSet,

@@ -1,4 +1,4 @@
-//! Builds a [`Program`] item by item, so that no syntax tree outlives its item.
+//! Builds a [`Program`] item by item, so that no syntax tree outlives its batch of items.
 
 use super::fault::{Result, newlines, refuse};
 use super::scope::Scope;
@@ -26,30 +26,33 @@ impl<'a> Reader<'a> {
             goal: Goal::Satisfy,
             annotations: Vec::new(),
         };
-        Self { rest: text, line: 1, scope: Scope::default(), program, variable_count: 0 }
+        Self { rest: text, line: 1, scope: Scope::for_text(text), program, variable_count: 0 }
     }
 
     pub fn read_items(&mut self) -> Result<'a, ()> {
         let mut previous = None;
         loop {
-            let item = syntax::first_item(self.rest)?;
-            let (rule, span, text) = (item.as_rule(), item.as_span(), item.as_str());
-            self.count_lines(&self.rest[..span.start()]);
-            match (previous, rule) {
-                (Some(Rule::solve), Rule::EOI) => return Ok(()),
-                (Some(Rule::solve), _) => refuse!(text, "nothing may follow the solve item"),
-                (None, Rule::EOI) => refuse!(text, "the file is empty"),
-                (_, Rule::EOI) => {
-                    refuse!(text, "there is no solve item: the file may be truncated")
+            let (batch, mut end) = (self.rest, 0);
+            for item in syntax::first_items(batch)? {
+                let (rule, span) = (item.as_rule(), item.as_span());
+                let text = span.as_str();
+                self.count_lines(&batch[end..span.start()]);
+                match (previous, rule) {
+                    (Some(Rule::solve), Rule::EOI) => return Ok(()),
+                    (Some(Rule::solve), _) => refuse!(text, "nothing may follow the solve item"),
+                    (None, Rule::EOI) => refuse!(text, "the file is empty"),
+                    (_, Rule::EOI) => {
+                        refuse!(text, "there is no solve item: the file may be truncated")
+                    }
+                    (_, Rule::constraint) => self.constraint(item.into_inner())?,
+                    (_, Rule::declaration) => self.declaration(item.into_inner())?,
+                    (_, Rule::solve) => self.solve(item.into_inner())?,
+                    _ => {}
                 }
-                (_, Rule::constraint) => self.constraint(item.into_inner())?,
-                (_, Rule::declaration) => self.declaration(item.into_inner())?,
-                (_, Rule::solve) => self.solve(item.into_inner())?,
-                _ => {}
+                self.count_lines(text);
+                (previous, end) = (Some(rule), span.end());
+                self.rest = &batch[end..];
             }
-            self.count_lines(text);
-            self.rest = &self.rest[span.end()..];
-            previous = Some(rule);
         }
     }
 

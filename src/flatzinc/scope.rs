@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::fault::{Result, first_word, refuse};
 use super::limits::MAX_ARRAY_LENGTH;
 use super::literal::{self, Number};
 use super::signature::Parameter;
+use super::symbols::Symbols;
 use super::syntax::{Pair, Rule, plain_items, required};
 use super::{Annotation, Argument, Type};
 
@@ -53,17 +52,20 @@ impl Term {
     }
 }
 
-#[derive(Default)]
 pub struct Scope<'a> {
-    symbols: FxHashMap<&'a str, Term>,
+    symbols: Symbols<'a, Term>,
 }
 
 impl<'a> Scope<'a> {
+    pub fn for_text(text: &str) -> Self {
+        Self { symbols: Symbols::for_text(text) }
+    }
+
     pub fn declare(&mut self, name: &'a str, term: Term) -> Result<'a, ()> {
         if is_literal(name) {
             refuse!(name, "`{name}` is a reserved word");
         }
-        if self.symbols.insert(name, term).is_some() {
+        if !self.symbols.insert(name, term) {
             refuse!(name, "`{name}` is declared twice");
         }
         Ok(())
@@ -82,7 +84,7 @@ impl<'a> Scope<'a> {
         let text = expression.as_str();
         match expression.as_rule() {
             Rule::plain_list => {
-                let length = text.bytes().filter(|&byte| byte == b',').count() + 1;
+                let length = memchr::memchr_iter(b',', text.as_bytes()).count() + 1;
                 check_length(text, length)?;
                 array(length, plain_items(text).map(|item| Ok((item, self.atom(item)?))))
             }
@@ -173,7 +175,7 @@ impl<'a> Scope<'a> {
     }
 
     fn annotation_atom(&self, text: &'a str) -> Result<'a, Annotation> {
-        if is_literal(text) || self.symbols.contains_key(text) {
+        if is_literal(text) || self.symbols.get(text).is_some() {
             self.atom(text).map(Annotation::from)
         } else {
             Ok(Annotation::Call(text.into(), Vec::new()))

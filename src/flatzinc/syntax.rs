@@ -13,11 +13,17 @@ struct Grammar;
 pub type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 pub type Pairs<'a> = pest::iterators::Pairs<'a, Rule>;
 
-/// The first item of `text`, or `Rule::EOI` if there is none.
-pub fn first_item(text: &str) -> Result<'_, Pair<'_>> {
-    match Grammar::parse(Rule::item, text) {
-        Ok(mut pairs) => Ok(required(&mut pairs)),
-        Err(error) => Err(explain(text, &error)),
+/// Enough to spread the cost of starting pest, and little enough for its tokens to stay in the cache.
+pub const BATCH_BYTES: usize = 4096;
+
+/// One or more items from the start of `text`, or `Rule::EOI` if there is none.
+pub fn first_items(text: &str) -> Result<'_, Pairs<'_>> {
+    // A batch ends before an item that is cut short or wrong, which is then read on its own.
+    let window = &text.as_bytes()[..text.len().min(BATCH_BYTES)];
+    let end = memchr::memrchr(b';', window).map_or(0, |last| last + 1);
+    match Grammar::parse(Rule::batch, &text[..end]) {
+        Ok(items) if items.len() > 0 => Ok(items),
+        _ => Grammar::parse(Rule::item, text).map_err(|error| explain(text, &error)),
     }
 }
 
@@ -33,7 +39,7 @@ pub fn optional<'a>(pairs: &mut Pairs<'a>, rule: Rule) -> Option<Pair<'a>> {
 
 /// The items of a `plain_list` or `plain_set`.
 pub fn plain_items(text: &str) -> impl Iterator<Item = &str> {
-    text[1..text.len() - 1].split(',').map(str::trim_start)
+    text[1..text.len() - 1].split([',']).map(str::trim_start)
 }
 
 /// Refuses an annotation that nests too deeply for a recursive walk.

@@ -115,7 +115,10 @@ impl<'program> Builder<'program> {
     }
 
     pub fn views(&self, argument: &Argument) -> Result<Vec<View>> {
-        array(argument).iter().map(|item| self.view(item)).collect()
+        // Collecting results would lose the length, and leave spare room in every constraint.
+        let views: Vec<_> = array(argument).iter().map(|item| self.operand(item)).collect();
+        views.iter().try_for_each(|view| within_limit(view.offset).map(drop))?;
+        Ok(views)
     }
 
     /// An argument that counts from the constant `base`, counting from 0 instead.

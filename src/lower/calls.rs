@@ -1,6 +1,6 @@
 //! Sends each FlatZinc predicate to its lowering.
 
-use std::ops::{Neg, Not};
+use std::ops::Neg;
 
 use anyhow::{Result, ensure};
 
@@ -36,6 +36,7 @@ impl Builder<'_> {
                 let mut terms = self.terms(weights, items);
                 let total = self.operand(total);
                 if total.as_constant().is_none() {
+                    terms.reserve_exact(1);
                     terms.push(Term::new(-1, total));
                 }
                 self.equation(guards, terms, total.as_constant().unwrap_or(0), call.strength)?;
@@ -55,9 +56,9 @@ impl Builder<'_> {
             (ArrayBoolAnd, [items]) => self.all(guards, self.views(items)?),
             (ArrayBoolXor, [items]) => self.odd(guards, &self.views(items)?),
             (BoolClause, [positive, negative]) => {
-                let mut literals = self.views(positive)?;
-                literals.extend(self.views(negative)?.into_iter().map(Not::not));
-                self.any(guards, literals);
+                let positive = array(positive).iter().map(|item| self.operand(item));
+                let negative = array(negative).iter().map(|item| !self.operand(item));
+                self.any(guards, positive.chain(negative).collect());
             }
 
             (SetIn, [item, Argument::Set(set)]) => self.member(guards, self.view(item)?, set),

@@ -4,6 +4,8 @@
 //! the same in both models. Where a decomposition would narrow a domain, it posts an unguarded
 //! `Member` instead.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use crate::int_set::IntSet;
@@ -28,7 +30,10 @@ pub fn suits_learning(model: &Model) -> bool {
 }
 
 /// The equivalent of a presolved model for the workers that learn. Variables are only appended.
-pub fn for_learning(model: &Model) -> Model {
+pub fn for_learning(model: &Model) -> Cow<'_, Model> {
+    if !model.constraints.iter().any(is_decomposed) {
+        return Cow::Borrowed(model);
+    }
     let mut decomposer = Decomposer { model: model.clone(), equalities: FxHashMap::default() };
     let constraints = std::mem::take(&mut decomposer.model.constraints);
     for constraint in &constraints {
@@ -39,7 +44,18 @@ pub fn for_learning(model: &Model) -> Model {
         }
     }
     constraints.into_iter().for_each(|constraint| decomposer.decompose(constraint));
-    decomposer.model
+    Cow::Owned(decomposer.model)
+}
+
+fn is_decomposed(constraint: &Constraint) -> bool {
+    match constraint {
+        Constraint::Disjunctive { .. } | Constraint::Diffn { .. } => true,
+        Constraint::Count { shift, values, .. } => {
+            values.single().is_some() || shift.as_constant().is_some()
+        }
+        Constraint::AllDifferent { hall, .. } => *hall,
+        _ => false,
+    }
 }
 
 struct Decomposer {
@@ -51,11 +67,10 @@ struct Decomposer {
 impl Decomposer {
     fn decompose(&mut self, constraint: Constraint) {
         match constraint {
+            _ if !is_decomposed(&constraint) => self.model.constraints.push(constraint),
             Constraint::Disjunctive { tasks, strict } => self.disjunctive(&tasks, strict),
             Constraint::Diffn { boxes, strict } => self.separate_pairs(&boxes, strict),
-            Constraint::Count { items, shift, values, count }
-                if values.single().is_some() || shift.as_constant().is_some() =>
-            {
+            Constraint::Count { items, shift, values, count } => {
                 let hits = items.iter().map(|&item| Term::new(1, self.hit(item, shift, &values)));
                 let terms = hits.chain([Term::new(-1, count)]).collect();
                 let sum =
@@ -69,7 +84,7 @@ impl Decomposer {
                     hall: false,
                 });
             }
-            other => self.model.constraints.push(other),
+            _ => unreachable!("no other constraint is decomposed"),
         }
     }
 

@@ -51,6 +51,7 @@ impl Builder<'_> {
         }
         if guards.when != View::FALSE {
             if guards.when != View::TRUE {
+                literals.reserve_exact(1);
                 literals.push(!guards.when);
             }
             self.post(Constraint::Clause(literals));
@@ -91,9 +92,10 @@ impl Builder<'_> {
 
     pub fn sum_at_most(&mut self, guards: Guards, terms: Vec<Term>, constant: i64) -> Result<()> {
         if guards.unless != View::FALSE {
-            let negate = |term: &Term| Some(Term::new(term.coefficient.checked_neg()?, term.view));
-            let negated = terms.iter().map(negate).collect::<Option<_>>();
-            let negated = negated.context("a coefficient is too large")?;
+            let mut negated = terms.clone();
+            for Term { coefficient, .. } in &mut negated {
+                *coefficient = coefficient.checked_neg().context("a coefficient is too large")?;
+            }
             // The complement is `-constant - 1`, and cannot overflow.
             self.linear(guards.unless, negated, Relation::AtMost, !constant);
         }

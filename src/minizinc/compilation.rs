@@ -13,10 +13,10 @@ use super::input::{extension, is_model};
 use super::plugin::Plugin;
 use super::tools::{Process, Tools};
 use super::{Formatter, Sources};
+use crate::flatzinc::BYTE_ORDER_MARK;
 
 const FLATZINC_FILE: &str = "model.fzn";
 const OUTPUT_MODEL_FILE: &str = "model.ozn";
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Dropping it stops MiniZinc and removes its files, so it must outlive its [`Formatter`].
 pub struct Compilation {

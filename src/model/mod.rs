@@ -15,6 +15,8 @@ pub use view::{VariableId, View};
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use crate::int_set::IntSet;
 
 /// After presolve no bound, view, offset or constant of a model is larger than this, so that
@@ -36,7 +38,7 @@ pub struct Model {
     /// The program's variables in order: one view each, or one for each element of a set's universe.
     pub sources: Vec<View>,
     /// What the program calls each of the sources, for messages.
-    pub names: Arc<[Box<str>]>,
+    pub names: Arc<[CompactString]>,
     /// Two solutions print the same exactly when these agree.
     pub outputs: Vec<View>,
     /// What the modeller chooses, as opposed to what follows from those choices.

@@ -8,7 +8,11 @@ use crate::model::{Constraint, Model, VariableId, View};
 /// Puts a settled simplifier's domains and constraints back into the model that they came from.
 pub fn compact(mut model: Model, simplifier: Simplifier) -> Model {
     let Simplifier { store, constraints, .. } = simplifier;
-    model.constraints = constraints.into_iter().flatten().collect();
+    model.constraints = {
+        #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, it reuses the allocation")]
+        constraints.into_iter().filter_map(|slot| slot).collect()
+    };
+    model.constraints.shrink_to_fit();
     for_each_listed_view(&mut model, |view| *view = store.resolve(*view));
 
     let mut unnumbered = vec![false; store.domains().len()];

@@ -71,7 +71,7 @@ pub fn check(program: &Program, assignment: &Assignment) -> Result<(), Violation
         };
         if !allowed {
             return Err(Violation::Domain {
-                variable: variable.name.clone(),
+                variable: variable.name.as_str().into(),
                 value: value.clone(),
             });
         }
