@@ -1,7 +1,5 @@
 //! Declarations of parameters, variables and arrays, and the outputs that they ask for.
 
-use std::sync::Arc;
-
 use super::fault::{Result, refuse};
 use super::limits::{MAX_COPIED_RANGES, MAX_SET_UNIVERSE, MAX_VARIABLES};
 use super::literal;
@@ -9,7 +7,7 @@ use super::reader::{Reader, next_annotation};
 use super::scope::{Term, Typed, check_length};
 use super::signature::{Parameter, Signature};
 use super::syntax::{Pair, Pairs, Rule, optional, required};
-use super::{Argument, Declaration, DeclarationId, Output, Strength, Type};
+use super::{Argument, Declaration, DeclarationId, Items, Output, Strength, Type};
 use crate::int_set::IntSet;
 
 /// All that a declaration says before its `=`.
@@ -150,11 +148,11 @@ impl<'a> Reader<'a> {
     ) -> Result<'a, Typed> {
         self.count_variables(name, template, length as u64)?;
         check_copies(name, &template.domain, length)?;
-        let items = (1..=length).map(|index| {
+        let items = (1..length + 1).map(|index| {
             let name = format!("{name}[{index}]").into();
             self.push_variable(Declaration { name, domain: template.domain.clone(), ..*template })
         });
-        let argument = Argument::Array(items.collect());
+        let argument = Argument::Array(Items::exactly(items));
         Ok(Typed { argument, kind: Some(template.kind), constant: length == 0 })
     }
 
@@ -228,11 +226,11 @@ impl<'a> Reader<'a> {
         let sizes = dimensions.iter().map(|&(low, high)| IntSet::range(low, high).size());
         let size = sizes.fold(1, u64::saturating_mul);
         let items = match (value, dimensions.is_empty()) {
-            (Argument::Array(items), false) if items.len() as u64 == size => Arc::clone(items),
+            (Argument::Array(items), false) if items.len() as u64 == size => items.clone(),
             (Argument::Array(_), _) | (_, false) => {
                 refuse!(name, "the output annotation of `{name}` does not fit its shape")
             }
-            (_, true) => Arc::from([value.clone()]),
+            (_, true) => Items::from_iter([value.clone()]),
         };
         for item in items.iter() {
             if let Argument::Set(set) = item {

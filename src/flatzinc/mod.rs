@@ -4,6 +4,7 @@ mod declaration;
 mod fault;
 #[cfg(test)]
 mod fuzz;
+mod items;
 mod limits;
 mod literal;
 mod predicate;
@@ -22,6 +23,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub use items::Items;
 pub use predicate::{Predicate, Reification};
 pub use program::*;
 

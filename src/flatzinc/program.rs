@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use super::{Predicate, Reification};
+use super::{Items, Predicate, Reification};
 use crate::int_set::IntSet;
 
 /// A variable's position in [`Program::variables`].
@@ -35,8 +35,7 @@ pub enum Argument {
     Int(i64),
     Variable(DeclarationId),
     Set(Arc<IntSet>),
-    /// A named array is shared by all its uses.
-    Array(Arc<[Argument]>),
+    Array(Items),
 }
 
 /// The propagation strength that a constraint's annotation asks for.
@@ -68,7 +67,7 @@ pub struct Output {
     pub kind: Type,
     /// An array's index ranges; empty for a single variable.
     pub dimensions: Vec<(i64, i64)>,
-    pub items: Arc<[Argument]>,
+    pub items: Items,
 }
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use super::literal::{self, Number};
 use super::signature::Parameter;
 use super::symbols::Symbols;
 use super::syntax::{Pair, Rule, plain_items, required};
-use super::{Annotation, Argument, Type};
+use super::{Annotation, Argument, Items, Type};
 
 /// An argument with what type checking needs to know about it, or about an array's items.
 #[derive(Clone, Debug)]
@@ -207,14 +207,12 @@ pub fn check_length(at: &str, length: usize) -> Result<'_, ()> {
 /// Gathers the items of an array literal, each given with its text.
 fn array<'a>(
     length: usize,
-    items: impl Iterator<Item = Result<'a, (&'a str, Term)>>,
+    mut items: impl Iterator<Item = Result<'a, (&'a str, Term)>>,
 ) -> Result<'a, Term> {
-    // Filled in place, because going through a `Vec` would hold a large table twice.
-    let mut arguments: Arc<[_]> = std::iter::repeat_n(Argument::Int(0), length).collect();
     let (mut kind, mut constant) = (None, true);
-    for (slot, item) in Arc::make_mut(&mut arguments).iter_mut().zip(items) {
-        let (text, Term::Discrete(item)) = item? else {
-            return Ok(Term::Floats);
+    let mut next = || {
+        let (text, Term::Discrete(item)) = items.next().expect("the items were counted")? else {
+            return Ok(None);
         };
         if item.is_array() {
             refuse!(text, "`{text}` is an array, and arrays cannot be nested");
@@ -224,9 +222,20 @@ fn array<'a>(
         }
         kind = item.kind;
         constant &= item.constant;
-        *slot = item.argument;
-    }
-    Ok(Term::Discrete(Typed { argument: Argument::Array(arguments), kind, constant }))
+        Ok(Some(item.argument))
+    };
+    // The array has to be filled to its end, even after a float or a fault.
+    let mut early_result = None;
+    let arguments = Items::exactly((0..length).map(|_| {
+        match early_result.is_none().then(&mut next) {
+            Some(Ok(Some(argument))) => return argument,
+            Some(other) => early_result = Some(other.map(|_| Term::Floats)),
+            None => {}
+        }
+        Argument::Int(0)
+    }));
+    let typed = Typed { argument: Argument::Array(arguments), kind, constant };
+    early_result.unwrap_or(Ok(Term::Discrete(typed)))
 }
 
 fn annotation_list(items: Vec<Annotation>) -> Annotation {

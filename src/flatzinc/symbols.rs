@@ -64,7 +64,8 @@ mod tests {
 
     #[test]
     fn names_that_look_alike_stay_apart() {
-        let endings = ["7_", "07_", "7", "7__", "0_", "_", "8_", "999_", "99999999999999999999999_"];
+        let endings =
+            ["7_", "07_", "7", "7__", "0_", "_", "8_", "999_", "99999999999999999999999_"];
         let names = endings.map(|ending| format!("X_INTRODUCED_{ending}"));
         let mut symbols = Symbols::for_text(&names.concat());
         for name in &names {

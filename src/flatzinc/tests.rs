@@ -153,6 +153,17 @@ fn errors_give_the_place_and_the_word() {
 }
 
 #[test]
+fn a_batch_may_end_anywhere_in_an_item() {
+    let items = "var 1..3: x :: note(\"a;b\"); % c; var 1..3: x;\nconstraint int_le(x,2);\n";
+    let expected = debug(program(items));
+    for padding in syntax::BATCH_BYTES - items.len() - 20..syntax::BATCH_BYTES {
+        let items = format!("int: k = 1;{}{items}", " ".repeat(padding));
+        assert_eq!(debug(program(&items)), expected);
+        assert_refused(&format!("{items}constraint int_le(x;"), "3:20: syntax error at `;`");
+    }
+}
+
+#[test]
 fn refuses_ill_formed_calls() {
     let calls = [
         ("acme(x)", "unknown predicate `acme`"),

@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use super::pick;
-use super::sketch::Sketch;
+use super::sketch::{Sketch, items};
 use crate::flatzinc::signature::{Parameter, Signature};
-use crate::flatzinc::{Argument, Assignment, Call, Predicate, Reification, Strength, Type};
+use crate::flatzinc::{Argument, Assignment, Call, Items, Predicate, Reification, Strength, Type};
 use crate::int_set::IntSet;
 use crate::verify;
 
@@ -44,18 +44,24 @@ fn holds(signature: &'static Signature, arguments: &[Argument]) -> bool {
 fn nudge(sketch: &mut Sketch, signature: &Signature, arguments: &mut [Argument]) {
     let position = sketch.random.usize(..arguments.len());
     let parameter = signature.parameters[position];
-    let target = match &mut arguments[position] {
-        _ if parameter.constant => None,
-        Argument::Array(items) => sketch.random.choice(Arc::make_mut(items).iter_mut()),
-        scalar => Some(scalar),
+    let mut values = items(&arguments[position]).to_vec();
+    let target = match parameter {
+        Parameter { constant: true, .. } => None,
+        Parameter { array: true, .. } => sketch.random.choice(&mut values),
+        _ => values.first_mut(),
     };
     match (target, parameter.kind) {
         (Some(Argument::Int(value)), Type::Int) => {
             *value += pick(&mut sketch.random, &[-2, -1, 1, 2])
         }
         (Some(target), kind) => *target = sketch.constant(kind),
-        (None, _) => {}
+        (None, _) => return,
     }
+    arguments[position] = if parameter.array {
+        Argument::Array(values.into_iter().collect())
+    } else {
+        values.remove(0)
+    };
 }
 
 /// Well-formed arguments, without the reifying Boolean.
@@ -92,7 +98,7 @@ fn attempt(sketch: &mut Sketch, signature: &Signature) -> Vec<Argument> {
         }
         Element | SetElement => {
             let kind = parameters[2].kind;
-            let items: Arc<[_]> = (0..length).map(|_| sketch.constant(kind)).collect();
+            let items: Items = (0..length).map(|_| sketch.constant(kind)).collect();
             let index = sketch.random.usize(..length.max(1));
             let result = items.get(index).cloned().unwrap_or_else(|| sketch.constant(kind));
             vec![Argument::Int(index as i64 + 1), Argument::Array(items), result]
