@@ -1,6 +1,5 @@
 //! The model under construction, and the translation of arguments into its views.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -8,7 +7,10 @@ use rustc_hash::FxHashMap;
 
 use crate::flatzinc::{Argument, Declaration, Type};
 use crate::int_set::IntSet;
-use crate::model::{Constraint, Interval, Model, SharedArrays, VALUE_LIMIT, View};
+use crate::model::{Constraint, Interval, Model, SharedArrays, VALUE_LIMIT, VariableId, View};
+
+/// A constraint takes about as much memory as this many arguments.
+const CONSTRAINT_SIZE: i64 = 6;
 
 #[derive(Default)]
 pub struct Builder<'program> {
@@ -17,12 +19,18 @@ pub struct Builder<'program> {
     /// The program's constant arrays by address, so that a long one is read only once.
     pub constant_arrays: FxHashMap<*const [Argument], Arc<[i64]>>,
     pub declarations: &'program [Declaration],
-    /// Each declaration's part of [`Model::sources`].
-    extents: Vec<Range<usize>>,
+    /// Where each declaration's part of [`Model::sources`] starts, and where the last one ends.
+    starts: Vec<u32>,
     infeasible: bool,
+    /// How much more may be posted, in arguments. Once it is negative, lowering fails.
+    pub room: i64,
 }
 
 impl<'program> Builder<'program> {
+    pub fn with_room(room: i64) -> Self {
+        Self { room, ..Self::default() }
+    }
+
     pub fn declare(&mut self, declarations: &'program [Declaration]) {
         self.declarations = declarations;
         let mut names = Vec::with_capacity(declarations.len());
@@ -43,8 +51,9 @@ impl<'program> Builder<'program> {
             if !derived {
                 self.model.decisions.extend(&self.model.sources[first..]);
             }
-            self.extents.push(first..self.model.sources.len());
+            self.starts.push(first as u32);
         }
+        self.starts.push(self.model.sources.len() as u32);
         self.model.names = names.into();
     }
 
@@ -57,7 +66,12 @@ impl<'program> Builder<'program> {
     }
 
     pub fn post(&mut self, constraint: Constraint) {
-        self.model.constraints.push(constraint);
+        let mut size = CONSTRAINT_SIZE;
+        constraint.for_each_view(|_| size += 1);
+        self.room -= size;
+        if self.room >= 0 {
+            self.model.constraints.push(constraint);
+        }
     }
 
     pub fn fail(&mut self) {
@@ -95,7 +109,10 @@ impl<'program> Builder<'program> {
     /// The views that hold a variable's value; none for a constant.
     pub fn sources_of(&self, argument: &Argument) -> &[View] {
         match argument {
-            Argument::Variable(id) => &self.model.sources[self.extents[id.0 as usize].clone()],
+            Argument::Variable(id) => {
+                let start = |index: u32| self.starts[index as usize] as usize;
+                &self.model.sources[start(id.0)..start(id.0 + 1)]
+            }
             _ => &[],
         }
     }
@@ -103,7 +120,10 @@ impl<'program> Builder<'program> {
     /// An integer or a Boolean. A constant may be of any size, so this is only for sums' terms.
     pub fn operand(&self, argument: &Argument) -> View {
         match argument {
-            Argument::Variable(_) => self.sources_of(argument)[0],
+            // The sources are the variables that follow zero, which spares a look at them.
+            Argument::Variable(id) => {
+                View::of(VariableId::at(self.starts[id.0 as usize] as usize + 1))
+            }
             _ => View::constant(integer(argument)),
         }
     }

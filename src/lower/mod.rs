@@ -12,19 +12,35 @@ mod search;
 mod sets;
 mod tables;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use self::builder::Builder;
 pub use self::learning::{for_learning, suits_learning};
 use crate::flatzinc::{Assignment, Goal, Program, Type, Value};
 use crate::model::Model;
 
-/// Fails only on numbers that are too large.
+/// A call on sets or on a named array is short, but can stand for millions of arguments. A model may
+/// have this many, which take about 2 GB, and a few more for each call, so that a long file fits.
+const ROOM: i64 = 1 << 27;
+const ROOM_PER_CALL: i64 = 64;
+
+/// Fails only on numbers or a model that are too large.
 pub fn lower(program: &Program) -> Result<Model> {
-    let mut builder = Builder::default();
+    lower_within(program, ROOM + ROOM_PER_CALL * program.constraints.len() as i64)
+}
+
+/// As [`lower`], with room for so many arguments.
+pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
+    let mut builder = Builder::with_room(room);
     builder.declare(&program.variables);
     for call in &program.constraints {
-        builder.call(call).with_context(|| format!("line {}: {}", call.line, call.name))?;
+        let place = || format!("line {}: {}", call.line, call.name);
+        builder.call(call).with_context(place)?;
+        ensure!(
+            builder.room >= 0,
+            "{}: the model is too large: it expands to more than {room} arguments",
+            place()
+        );
     }
     for item in program.outputs.iter().flat_map(|output| output.items.iter()) {
         let views = builder.sources_of(item).to_vec();

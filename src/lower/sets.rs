@@ -95,6 +95,13 @@ impl Builder<'_> {
 
     pub fn set_element(&mut self, index: View, sets: &[Argument], result: &Argument) {
         self.restrict_to_positions(index, sets.len());
+        // The rows are all made before any is posted, so they must be known to fit.
+        let cells =
+            self.edges(sets.iter().chain([result])).size().saturating_mul(sets.len() as u64);
+        if cells > self.room as u64 {
+            self.room = -1;
+            return;
+        }
         for mut items in self.align(sets.iter().chain([result])) {
             let result = items.remove(sets.len());
             self.post(Constraint::Element { index, items, result });
@@ -126,18 +133,28 @@ impl Builder<'_> {
         ranges.map(|&(low, high)| Stretch { low, high, present: View::TRUE }).collect()
     }
 
+    /// The values at which a stretch of one of the sets starts, or has just ended.
+    fn edges<'a>(&self, sets: impl IntoIterator<Item = &'a Argument>) -> IntSet {
+        let mut edges = Vec::new();
+        for set in sets {
+            if let Argument::Variable(id) = set {
+                let universe = self.declarations[id.0 as usize].domain.ranges().iter();
+                edges.extend(universe.map(|&(low, high)| (low, high.saturating_add(1))));
+            } else {
+                let ranges = constant_set(set).ranges().iter();
+                let ends = ranges.flat_map(|&(low, high)| [Some(low), high.checked_add(1)]);
+                edges.extend(ends.flatten().map(|end| (end, end)));
+            }
+        }
+        IntSet::from_ranges(edges)
+    }
+
     /// For each stretch that some set may have, in ascending order, its presence in each set.
-    fn align<'a>(&self, sets: impl IntoIterator<Item = &'a Argument>) -> Vec<Vec<View>> {
+    fn align<'a>(&self, sets: impl IntoIterator<Item = &'a Argument> + Clone) -> Vec<Vec<View>> {
+        let starts = self.edges(sets.clone());
         let sets: Vec<Vec<Stretch>> = sets.into_iter().map(|set| self.stretches(set)).collect();
-        let edges = sets
-            .iter()
-            .flatten()
-            .flat_map(|stretch| [Some(stretch.low), stretch.high.checked_add(1)]);
-        let mut starts: Vec<i64> = edges.flatten().collect();
-        starts.sort_unstable();
-        starts.dedup();
         let rows =
-            starts.iter().map(|&start| sets.iter().map(|set| presence(set, start)).collect());
+            starts.values().map(|start| sets.iter().map(|set| presence(set, start)).collect());
         rows.filter(|row: &Vec<View>| row.iter().any(|&present| present != View::FALSE)).collect()
     }
 }
