@@ -1,19 +1,30 @@
 //! The engine one step at a time: the boundary to `kernels/host/steps.c`.
 #![allow(unsafe_code, reason = "this is a C boundary")]
 
+mod root;
+#[cfg(test)]
+mod unsettled;
+
 use std::ffi::c_void;
 
-use crate::image::{Capacity, Image, Purpose};
+use bytemuck::Zeroable;
+
+#[cfg(test)]
+pub use self::root::root_domains_within;
+pub use self::root::{root_domains, settle};
+use crate::image::{Capacity, Image};
 use crate::int_set::IntSet;
 use crate::layout::{
     Atom, BITS_PER_PART, Change, Course, NO_ENTRY, Outcome, Reason, Registers, Shape, Tactic,
     words_in,
 };
-use crate::model::Model;
-use crate::options::Domains;
 
 /// Root propagation counts its work in a 32-bit number, which this keeps small.
-const ROOT_WORK: i32 = 1 << 24;
+const ROOT_WORK: i64 = 1 << 24;
+/// Allocators take a block of this size fresh from the system, and so need not clear it.
+const FRESH_BYTES: usize = 32 << 20;
+/// A smaller buffer is not worth such a block.
+const LARGE_BYTES: usize = 1 << 20;
 
 #[repr(C)]
 struct Pointers {
@@ -67,13 +78,13 @@ pub struct Stepper<'a> {
 impl<'a> Stepper<'a> {
     pub fn new(image: &'a Image, trail: i64, seed: u32) -> Self {
         let shape = image.shape(Capacity { trail, path: 0 });
-        let mut memory = vec![0; shape.size as usize];
+        let mut memory = untouched_zeros(shape.size as usize);
         memory[..image.root().len()].copy_from_slice(image.root());
         Self {
             image,
             shape,
             memory,
-            reasons: bytemuck::zeroed_vec(trail as usize),
+            reasons: untouched_zeros(trail as usize),
             latest: vec![NO_ENTRY; image.root().len()],
             registers: Registers { seed: seed.into(), ..Registers::default() },
         }
@@ -238,22 +249,35 @@ impl<'a> Stepper<'a> {
 
     /// Runs every propagator to a fixpoint at the root. Returns whether none failed.
     pub fn propagate_all(&mut self) -> bool {
+        self.propagate_all_until(i64::MAX).expect("no run does so much work")
+    }
+
+    /// As [`propagate_all`](Self::propagate_all); `None` once the stepper's work reaches `limit`.
+    fn propagate_all_until(&mut self, limit: i64) -> Option<bool> {
         let mut outcome = Outcome::Full;
         while matches!(outcome, Outcome::Full | Outcome::Paused) {
+            let work = (limit - self.registers.work).min(ROOT_WORK);
+            if work <= 0 {
+                return None;
+            }
             if outcome == Outcome::Full {
                 // The events are lost with the trail, so everything has to run again.
                 self.forget_trail();
                 // SAFETY: the buffers fit the image.
                 unsafe { pharos_wake_all(&self.pointers()) }
             }
-            outcome = self.propagate(ROOT_WORK, i32::MAX as usize);
+            outcome = self.propagate(work as i32, i32::MAX as usize);
         }
-        outcome == Outcome::Fixpoint
+        Some(outcome == Outcome::Fixpoint)
+    }
+
+    fn bounds(&self, variable: usize) -> (i64, i64) {
+        (self.store()[2 * variable], -self.store()[2 * variable + 1])
     }
 
     pub fn domain(&self, variable: usize) -> IntSet {
         let (store, layout) = (self.store(), self.image.variables()[variable]);
-        let (low, high) = (store[2 * variable], -store[2 * variable + 1]);
+        let (low, high) = self.bounds(variable);
         if layout.bitmap == 0 {
             return IntSet::range(low, high);
         }
@@ -264,30 +288,11 @@ impl<'a> Stepper<'a> {
     }
 }
 
-/// Makes the image's root a fixpoint. Returns false if there is no solution.
-pub fn settle(image: &mut Image) -> bool {
-    let mut stepper = Stepper::new(image, image.first_capacity().trail, 0);
-    let feasible = stepper.propagate_all();
-    let root = stepper.store().to_vec();
-    image.set_root(&root);
-    feasible
+/// Zeros that take no memory until they are written, as most of a trail never is.
+fn untouched_zeros<T: Zeroable>(length: usize) -> Vec<T> {
+    let is_large = length * size_of::<T>() >= LARGE_BYTES;
+    let room = if is_large { length.max(FRESH_BYTES.div_ceil(size_of::<T>())) } else { length };
+    let mut zeros = bytemuck::zeroed_vec(room);
+    zeros.truncate(length);
+    zeros
 }
-
-/// The domains after root propagation, or `None` if there is no solution.
-pub fn root_domains(model: &Model, domains: Domains) -> Option<Vec<IntSet>> {
-    // A model too large for an image is refused when it is compiled for the search.
-    let Ok(image) = Image::build(model, Purpose { domains, ..Purpose::default() }) else {
-        return Some(model.domains.clone());
-    };
-    let mut stepper = Stepper::new(&image, image.first_capacity().trail, 0);
-    let feasible = stepper.propagate_all();
-    let narrowed = model
-        .domains
-        .iter()
-        .enumerate()
-        .map(|(index, domain)| domain.intersection(&stepper.domain(index)));
-    feasible.then(|| narrowed.collect())
-}
-
-#[cfg(test)]
-mod unsettled;

@@ -85,8 +85,6 @@ impl Model {
 
     /// The least and greatest value of a view, once every variable has both bounds.
     pub fn bounds(&self, view: View) -> (i64, i64) {
-        let (low, high) = self.domains[view.variable.index()].bounds();
-        let (low, high) = (view.apply(low), view.apply(high));
-        if view.negated { (high, low) } else { (low, high) }
+        view.bounds_for(self.domains[view.variable.index()].bounds())
     }
 }

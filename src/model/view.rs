@@ -50,6 +50,12 @@ impl View {
         if self.negated { self.offset - value } else { self.offset + value }
     }
 
+    /// The view's least and greatest value when those are its variable's.
+    pub fn bounds_for(self, (low, high): (i64, i64)) -> (i64, i64) {
+        let (low, high) = (self.apply(low), self.apply(high));
+        if self.negated { (high, low) } else { (low, high) }
+    }
+
     /// The variable's value when the view is `value`.
     pub fn invert(self, value: i64) -> i64 {
         if self.negated { self.offset - value } else { value - self.offset }

@@ -9,7 +9,10 @@ use crate::model::{Constraint, Model, VariableId, View};
 pub fn compact(mut model: Model, simplifier: Simplifier) -> Model {
     let Simplifier { store, constraints, .. } = simplifier;
     model.constraints = {
-        #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, it reuses the allocation")]
+        #[expect(
+            clippy::filter_map_identity,
+            reason = "unlike `flatten`, it reuses the allocation"
+        )]
         constraints.into_iter().filter_map(|slot| slot).collect()
     };
     model.constraints.shrink_to_fit();

@@ -3,8 +3,10 @@
 //! No runtime on a CPU interleaves lanes, so the trails that their races leave are forged here.
 
 use super::*;
+use crate::image::Purpose;
 use crate::layout::{ATOM_TESTS, CAUSE_DECISION, Test};
-use crate::model::{Constraint, Linear, Relation, Term, View};
+use crate::model::{Constraint, Linear, Model, Relation, Term, View};
+use crate::options::Domains;
 
 const TRAIL: i64 = 256;
 

@@ -10,7 +10,7 @@ use crate::harness::{self, Size};
 use crate::int_set::IntSet;
 use crate::lower::{assignment, for_learning, lower};
 use crate::model::Model;
-use crate::presolve::presolve;
+use crate::presolve::{Progress, presolve, refutes, rounded_bounds};
 use crate::verify;
 
 const SEEDS_PER_PREDICATE: u64 = 40;
@@ -57,6 +57,28 @@ fn inferred_bounds_cut_off_no_solution() {
         }
     }
     assert!(inferred > 500, "only {inferred} models needed no clamp");
+}
+
+#[test]
+fn help_for_creeping_bounds_cuts_off_no_solution() {
+    for text in samples() {
+        let presolved = presolve(lower(&parse(&text)).unwrap(), identity).unwrap();
+        let Some(model) = presolved.model else { continue };
+        let mut random = Rng::with_seed(text.len() as u64);
+        let solutions = enumerate(&model);
+        for solution in solutions.iter().step_by(solutions.len() / 4 + 1) {
+            let around = |(domain, &value): (&IntSet, &i64)| {
+                let (low, high) = domain.bounds();
+                let bounds = (random.i64(low..=value), random.i64(value..=high));
+                Progress { bounds, creeps: low < high && random.u8(..4) > 0 }
+            };
+            let progress: Vec<_> = model.domains.iter().zip(solution).map(around).collect();
+            assert!(!refutes(&model, &progress), "{solution:?} of\n{model}");
+            for (view, least) in rounded_bounds(&model, &progress) {
+                assert!(least <= view.value_in(solution).into(), "{solution:?} of\n{model}");
+            }
+        }
+    }
 }
 
 #[test]
