@@ -1,54 +1,61 @@
-//! Feeds the reader damaged FlatZinc. `PHAROS_FUZZ_ROUNDS` sets the number of texts.
+//! Takes damaged FlatZinc as far as it goes: through the reader, lowering and presolve to an image.
+//!
+//! `PHAROS_FUZZ_ROUNDS` sets the number of texts. With `--nocapture` the test tells how far they got.
+
+mod damage;
+mod distortion;
+mod findings;
+
+use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
+use self::damage::{RARE_FORMS, damaged};
+use self::distortion::distorted;
 use super::{Assignment, Program, Type, Value, parse};
-use crate::harness::{self, Size};
-use crate::verify;
+use crate::harness::{self, Size, pick};
+use crate::lower::lower;
+use crate::model::Model;
+use crate::options::{Domains, Options};
+use crate::presolve::presolve;
+use crate::{solve, stepper, verify};
 
-const DEFAULT_ROUNDS: u64 = 20_000;
+const DEFAULT_ROUNDS: u64 = 10_000;
+/// Root propagation that needs more work than this is given up, as it may need years.
+const WORK_LIMIT: i64 = 1 << 22;
+/// No text of the fuzzer's describes a model that needs a larger image.
+const WORD_LIMIT: usize = 1 << 22;
 
-/// What the generated models lack.
-const RARE_FORMS: &str = r#"predicate p(array [int] of var int: xs);
-float: f = 1.5e-3; array [1..2] of float: fs = [f, -0.0]; set of int: holes = -infinity..3 union {7,9};
-array [1..2] of var 0o1..0xA: xs :: output_array([0..1]); % a comment
-var set of 1..3: s :: output_var = {1,3}; var int: y :: note("a\"b", [fs[1], {1.0}]) = xs[2];
-array [1..2] of var set of 1..5: sets :: output_array([1..1,1..2]) = [s, 2..3];
-constraint set_in_reif(y, holes, true) :: domain; constraint set_lt(s, holes);
-solve :: seq_search([int_search(xs, first_fail, indomain_min)]) minimize xs[1];"#;
-
-const FRAGMENTS: &str = "[ ] ( ) { } , ; : :: .. = - % \" \\ \n é [] {} 0 -1 1..0 1.5 0x 99999 x0 a0 \
-    true var array set of int bool float union infinity -infinity output_var solve constraint _reif \
-    9223372036854775807 -9223372036854775808 99999999999999999999";
-
-/// Words, numbers and single symbols.
-fn tokens(text: &str) -> Vec<&str> {
-    let is_letter = |character: char| character.is_alphanumeric() || character == '_';
-    let pieces = text.split_inclusive(move |character| !is_letter(character)).flat_map(|piece| {
-        let (word, symbol) =
-            piece.split_at(piece.len() - piece.trim_start_matches(is_letter).len());
-        [word, symbol]
-    });
-    pieces.filter(|token| !token.is_empty()).collect()
+/// Where the way of a text ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Fate {
+    Unreadable,
+    TooLarge,
+    Refuted,
+    Creeping,
+    Built,
 }
 
-fn damaged(seed: u64) -> String {
-    let mut random = Rng::with_seed(seed);
-    let source = if random.bool() { harness::mixed(seed, Size::Small) } else { RARE_FORMS.into() };
-    let fragments: Vec<_> = FRAGMENTS.split(' ').collect();
-    let mut tokens = tokens(&source);
-    for _ in 0..random.usize(1..=3) {
-        let (here, there) = (random.usize(..tokens.len()), random.usize(..tokens.len()));
-        let fragment = fragments[random.usize(..fragments.len())];
-        match random.u8(..6) {
-            0 => tokens[here] = "",
-            1 => tokens[here] = tokens[there],
-            2 => tokens.insert(here, fragment),
-            3 => tokens[here..].iter_mut().take(random.usize(..12)).for_each(|token| *token = ""),
-            _ => tokens[here] = fragment,
-        }
+fn text(seed: u64, random: &mut Rng) -> String {
+    let source = match random.u8(..8) {
+        0 => return damaged(RARE_FORMS, random),
+        1 => return damaged(&harness::mixed(seed, Size::Small), random),
+        2 | 3 => harness::single(pick(random, &harness::names().collect::<Vec<_>>()), seed),
+        4 => harness::mixed(seed, Size::Large),
+        _ => harness::mixed(seed, Size::Small),
+    };
+    distorted(&source, random)
+}
+
+fn options(random: &mut Rng) -> Options {
+    Options {
+        devices: "host".into(),
+        threads: random.usize(1..=2),
+        all_solutions: random.bool(),
+        free_search: random.bool(),
+        domains: pick(random, &[Domains::Auto, Domains::Auto, Domains::Bitmap, Domains::Interval]),
+        ..Options::default()
     }
-    tokens.concat()
 }
 
 /// Later stages index what the reader accepts without checks of their own.
@@ -63,20 +70,61 @@ fn exercise(program: &Program) {
     assert_eq!(program.format_solution(&assignment).lines().count(), program.outputs.len());
 }
 
+/// Whether [`solve::prepare`] would take too long over root propagation.
+fn creeps(program: &Program, domains: Domains) -> bool {
+    let mut creeps = false;
+    let mut propagate = |model: &Model| {
+        let narrowed = stepper::root_domains_within(model, domains, WORK_LIMIT);
+        creeps |= narrowed.is_err();
+        narrowed.unwrap_or(None)
+    };
+    let presolved = lower(program).and_then(|model| presolve(model, &mut propagate));
+    if let Some(model) = presolved.ok().and_then(|presolved| presolved.model) {
+        propagate(&model);
+    }
+    creeps
+}
+
+fn fate(text: &str, options: &Options) -> Fate {
+    let program = match parse("fuzz", text) {
+        Ok(program) => program,
+        Err(error) => {
+            let line: usize = error.to_string().split(':').nth(1).unwrap().parse().unwrap();
+            assert!((1..=text.lines().count() + 1).contains(&line));
+            return Fate::Unreadable;
+        }
+    };
+    exercise(&program);
+    if creeps(&program, options.domains) {
+        return Fate::Creeping;
+    }
+    match solve::prepare(&program, options).map(|prepared| prepared.task) {
+        Ok(Some(task)) => {
+            assert!(task.image.words.len() <= WORD_LIMIT);
+            Fate::Built
+        }
+        Ok(None) => Fate::Refuted,
+        Err(error) => {
+            assert!(format!("{error:#}").contains("too large"), "{error:#}");
+            Fate::TooLarge
+        }
+    }
+}
+
 #[test]
-fn damaged_text_is_read_or_refused_with_a_place() {
+fn damaged_text_is_built_or_refused_with_a_cause() {
     let rounds = std::env::var("PHAROS_FUZZ_ROUNDS")
         .map_or(DEFAULT_ROUNDS, |rounds| rounds.parse().expect("a number of rounds"));
     exercise(&parse("fuzz", RARE_FORMS).unwrap());
+    let mut fates = BTreeMap::<_, u64>::new();
     for seed in 0..rounds {
-        let text = damaged(seed);
-        let outcome = std::panic::catch_unwind(|| match parse("fuzz", &text) {
-            Ok(program) => exercise(&program),
-            Err(error) => {
-                let line: usize = error.to_string().split(':').nth(1).unwrap().parse().unwrap();
-                assert!((1..=text.lines().count() + 1).contains(&line));
-            }
-        });
-        assert!(outcome.is_ok(), "seed {seed}:\n{text}");
+        let mut random = Rng::with_seed(!seed);
+        let (text, options) = (text(seed, &mut random), options(&mut random));
+        let outcome = std::panic::catch_unwind(|| fate(&text, &options));
+        let Ok(fate) = outcome else { panic!("seed {seed}:\n{text}") };
+        *fates.entry(fate).or_default() += 1;
     }
+    println!("{fates:?}");
+    let built = fates.get(&Fate::Built).copied().unwrap_or(0);
+    assert!(built >= rounds / 10, "too few texts get as far as an image");
 }
