@@ -22,7 +22,7 @@ pub fn first_items(text: &str) -> Result<'_, Pairs<'_>> {
     let window = &text.as_bytes()[..text.len().min(BATCH_BYTES)];
     let end = memchr::memrchr(b';', window).map_or(0, |last| last + 1);
     match Grammar::parse(Rule::batch, &text[..end]) {
-        Ok(items) if items.len() > 0 => Ok(items),
+        Ok(items) if !items.is_empty() => Ok(items),
         _ => Grammar::parse(Rule::item, text).map_err(|error| explain(text, &error)),
     }
 }

@@ -47,7 +47,7 @@ pub fn refutes(model: &Model, progress: &[Progress]) -> bool {
         effort > 0 && {
             let mut system = system.clone();
             system.extend(case);
-            system.is_contradictory(&mut effort)
+            system.yields_contradiction(&mut effort)
         }
     };
     refutes_case(Vec::new())
@@ -104,7 +104,7 @@ impl System {
         }
     }
 
-    fn is_contradictory(mut self, effort: &mut usize) -> bool {
+    fn yields_contradiction(mut self, effort: &mut usize) -> bool {
         while self.0.get(&Sum::new()).is_none_or(|&limit| limit >= 0) {
             let Some((variable, pairs)) = self.cheapest_variable() else { return false };
             *effort = effort.saturating_sub(pairs + self.0.len());
