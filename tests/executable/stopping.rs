@@ -18,8 +18,11 @@ const SIGNALS: [&str; 2] = ["INT", "TERM"];
 const IMPROVED: &str = " reached ";
 const ENDLESS_COMPILATION: &str =
     "int: n = sum (i, j, k in 1..1000000 where i + j + k = 0) (1); var 0..n: x;";
-const ENDLESS_PROPAGATION: &str = "var 1..1000000000: x; var 1..1000000000: y;
-    constraint int_lt(x, y); constraint int_lt(y, x); solve satisfy;";
+/// A cycle through two maxima, where presolve refutes only those through one.
+const ENDLESS_PROPAGATION: &str = "array [1..6] of var 1..1000000000: x;
+    constraint int_max(x[1], x[2], x[3]); constraint int_max(x[4], x[5], x[6]);
+    constraint int_lt(x[1], x[6]); constraint int_lt(x[2], x[6]);
+    constraint int_lt(x[4], x[3]); constraint int_lt(x[5], x[3]); solve satisfy;";
 const ENDLESS_LIST: &str = "array [1..40] of var 0..9: digit;";
 
 struct Running {
@@ -145,7 +148,7 @@ fn a_signal_during_root_propagation() {
     let folder = Folder::with(&[("model.fzn", ENDLESS_PROPAGATION)]);
     for signal in SIGNALS {
         let mut running = Running::start(folder.pharos("-v model.fzn"));
-        running.await_log("read 2 variables");
+        running.await_log("read 6 variables");
         assert_eq!(running.stop(signal).output.trim(), UNKNOWN);
     }
 }
