@@ -133,7 +133,8 @@ impl Store {
         if image.variable != merged.variable {
             let domain = std::mem::take(&mut self.domains[merged.variable.index()]);
             self.absorb(merged.variable, image)?;
-            return self.restrict(image, &domain);
+            self.restrict(image, &domain)?;
+            return self.check_confined(image, &domain);
         }
         match (image.negated, image.offset) {
             (false, 0) => Ok(()),
@@ -142,6 +143,16 @@ impl Store {
             }
             _ => Err(Stop::Infeasible),
         }
+    }
+
+    /// Indices and Booleans rely on their narrow domains, so those must never be relaxed.
+    fn check_confined(&self, view: View, domain: &IntSet) -> Result<(), Stop> {
+        let view = self.resolve(view);
+        let values = Interval::of(view, &self.domains);
+        if domain.size() <= WIDE as u64 && !Interval::of_range(domain.bounds()).encloses(values) {
+            return Err(Stop::TooLarge(vec![view.variable]));
+        }
+        Ok(())
     }
 
     /// Replaces a root by a constant or a Boolean if its domain allows.

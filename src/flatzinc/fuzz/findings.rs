@@ -1,4 +1,4 @@
-//! Short texts that once took endless time or memory, cut down to the cause.
+//! Short texts that once panicked, or took endless time or memory, cut down to the cause.
 
 use super::{Fate, fate, parse};
 use crate::harness::list;
@@ -41,6 +41,12 @@ fn creeping_bounds_leap_to_where_the_solutions_are() {
     ] {
         assert_eq!(fate_of(constraints), Fate::Built, "{constraints}");
     }
+}
+
+#[test]
+fn an_index_stays_within_its_array_when_its_alias_passes_the_limit() {
+    let constraints = "pharos_element_2d_int(x,0,1152921504606846976,0,1,[5,9,6],y)";
+    assert_eq!(fate_of(constraints), Fate::TooLarge);
 }
 
 #[test]
