@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Predicate, Reification};
+use compact_str::CompactString;
+
+use super::{Items, Predicate, Reification};
 use crate::int_set::IntSet;
 
 /// A variable's position in [`Program::variables`].
@@ -19,7 +21,7 @@ pub enum Type {
 /// A declared variable. A declaration with `= value` also adds an equality constraint.
 #[derive(Debug)]
 pub struct Declaration {
-    pub name: Box<str>,
+    pub name: CompactString,
     pub kind: Type,
     /// The possible values (0 and 1 for a Boolean), or a set variable's finite universe.
     pub domain: IntSet,
@@ -33,8 +35,7 @@ pub enum Argument {
     Int(i64),
     Variable(DeclarationId),
     Set(Arc<IntSet>),
-    /// A named array is shared by all its uses.
-    Array(Arc<[Argument]>),
+    Array(Items),
 }
 
 /// The propagation strength that a constraint's annotation asks for.
@@ -66,7 +67,7 @@ pub struct Output {
     pub kind: Type,
     /// An array's index ranges; empty for a single variable.
     pub dimensions: Vec<(i64, i64)>,
-    pub items: Arc<[Argument]>,
+    pub items: Items,
 }
 
 #[derive(Clone, Debug)]

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::fault::{Result, first_word, refuse};
 use super::limits::MAX_ARRAY_LENGTH;
 use super::literal::{self, Number};
 use super::signature::Parameter;
+use super::symbols::Symbols;
 use super::syntax::{Pair, Rule, plain_items, required};
-use super::{Annotation, Argument, Type};
+use super::{Annotation, Argument, Items, Type};
 
 /// An argument with what type checking needs to know about it, or about an array's items.
 #[derive(Clone, Debug)]
@@ -53,17 +52,20 @@ impl Term {
     }
 }
 
-#[derive(Default)]
 pub struct Scope<'a> {
-    symbols: FxHashMap<&'a str, Term>,
+    symbols: Symbols<'a, Term>,
 }
 
 impl<'a> Scope<'a> {
+    pub fn for_text(text: &str) -> Self {
+        Self { symbols: Symbols::for_text(text) }
+    }
+
     pub fn declare(&mut self, name: &'a str, term: Term) -> Result<'a, ()> {
         if is_literal(name) {
             refuse!(name, "`{name}` is a reserved word");
         }
-        if self.symbols.insert(name, term).is_some() {
+        if !self.symbols.insert(name, term) {
             refuse!(name, "`{name}` is declared twice");
         }
         Ok(())
@@ -82,7 +84,7 @@ impl<'a> Scope<'a> {
         let text = expression.as_str();
         match expression.as_rule() {
             Rule::plain_list => {
-                let length = text.bytes().filter(|&byte| byte == b',').count() + 1;
+                let length = memchr::memchr_iter(b',', text.as_bytes()).count() + 1;
                 check_length(text, length)?;
                 array(length, plain_items(text).map(|item| Ok((item, self.atom(item)?))))
             }
@@ -173,7 +175,7 @@ impl<'a> Scope<'a> {
     }
 
     fn annotation_atom(&self, text: &'a str) -> Result<'a, Annotation> {
-        if is_literal(text) || self.symbols.contains_key(text) {
+        if is_literal(text) || self.symbols.get(text).is_some() {
             self.atom(text).map(Annotation::from)
         } else {
             Ok(Annotation::Call(text.into(), Vec::new()))
@@ -205,14 +207,12 @@ pub fn check_length(at: &str, length: usize) -> Result<'_, ()> {
 /// Gathers the items of an array literal, each given with its text.
 fn array<'a>(
     length: usize,
-    items: impl Iterator<Item = Result<'a, (&'a str, Term)>>,
+    mut items: impl Iterator<Item = Result<'a, (&'a str, Term)>>,
 ) -> Result<'a, Term> {
-    // Filled in place, because going through a `Vec` would hold a large table twice.
-    let mut arguments: Arc<[_]> = std::iter::repeat_n(Argument::Int(0), length).collect();
     let (mut kind, mut constant) = (None, true);
-    for (slot, item) in Arc::make_mut(&mut arguments).iter_mut().zip(items) {
-        let (text, Term::Discrete(item)) = item? else {
-            return Ok(Term::Floats);
+    let mut next = || {
+        let (text, Term::Discrete(item)) = items.next().expect("the items were counted")? else {
+            return Ok(None);
         };
         if item.is_array() {
             refuse!(text, "`{text}` is an array, and arrays cannot be nested");
@@ -222,9 +222,20 @@ fn array<'a>(
         }
         kind = item.kind;
         constant &= item.constant;
-        *slot = item.argument;
-    }
-    Ok(Term::Discrete(Typed { argument: Argument::Array(arguments), kind, constant }))
+        Ok(Some(item.argument))
+    };
+    // The array has to be filled to its end, even after a float or a fault.
+    let mut early_result = None;
+    let arguments = Items::exactly((0..length).map(|_| {
+        match early_result.is_none().then(&mut next) {
+            Some(Ok(Some(argument))) => return argument,
+            Some(other) => early_result = Some(other.map(|_| Term::Floats)),
+            None => {}
+        }
+        Argument::Int(0)
+    }));
+    let typed = Typed { argument: Argument::Array(arguments), kind, constant };
+    early_result.unwrap_or(Ok(Term::Discrete(typed)))
 }
 
 fn annotation_list(items: Vec<Annotation>) -> Annotation {
