@@ -1,5 +1,6 @@
 //! A presolved model with the decisions about how to search it.
 
+use std::borrow::Cow;
 use std::num::NonZero;
 use std::sync::OnceLock;
 use std::thread;
@@ -136,6 +137,9 @@ impl Task {
     /// The image whose propagators all explain themselves. It has the same variables, then more.
     /// `None` if its root propagation shows that there is no solution.
     pub fn learning_image(&self) -> Result<Option<&Image>> {
+        if self.learns_on_own_image() {
+            return Ok(Some(&self.image));
+        }
         let build = || {
             let purpose = Purpose {
                 learning: true,
@@ -151,6 +155,13 @@ impl Task {
             .as_ref()
             .map(Option::as_ref)
             .map_err(|error| anyhow::anyhow!("{error}"))
+    }
+
+    /// Whether an image built for learning would only be a copy.
+    fn learns_on_own_image(&self) -> bool {
+        !self.image.with_globals
+            && (self.may_explore() || self.model.search.relaxation.is_none())
+            && matches!(lower::for_learning(&self.model), Cow::Borrowed(_))
     }
 
     pub fn objective_of(&self, values: &[i64]) -> i64 {
