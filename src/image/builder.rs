@@ -12,6 +12,15 @@ use crate::model::{Model, Span, VariableId, View};
 /// A propagator that looks at more items than this gets the whole team.
 const LANE_COST: usize = 16;
 
+/// A [`layout::Propagator`] in half the room, as a large model has millions.
+struct Begun {
+    record: u32,
+    queue: Queue,
+    cost: u32,
+    /// Where it starts among all the scopes.
+    scope: u32,
+}
+
 pub struct Builder<'a> {
     pub model: &'a Model,
     pub purpose: Purpose,
@@ -25,8 +34,8 @@ pub struct Builder<'a> {
     pub link_count: usize,
     root: Vec<i64>,
     owners: Vec<i64>,
-    propagators: Vec<layout::Propagator>,
-    scopes: Vec<i64>,
+    propagators: Vec<Begun>,
+    scopes: Vec<VariableId>,
     /// For each variable, the number of propagators when it last joined a scope.
     last_scope: Vec<usize>,
     watches: Watches,
@@ -139,13 +148,8 @@ impl<'a> Builder<'a> {
     /// Starts a propagator, and returns the head of its record, which must be appended next.
     pub fn begin(&mut self, kind: Kind, queue: Queue, cost: usize) -> i64 {
         let (number, record) = (self.propagators.len() as i64, self.words.len() as i64);
-        let scope = self.scopes.len() as i64;
-        self.propagators.push(layout::Propagator {
-            record,
-            queue: queue as i64,
-            cost: cost as i64,
-            scope,
-        });
+        let (cost, scope) = (cost.min(i32::MAX as usize) as u32, self.scopes.len() as u32);
+        self.propagators.push(Begun { record: record as u32, queue, cost, scope });
         let payload = if queue == Queue::None { record } else { number };
         self.current_watch = (payload * WATCH_TAGS + queue as i64) as u32;
         self.with_globals |= kind as i64 >= Kind::Inverse as i64;
@@ -158,7 +162,7 @@ impl<'a> Builder<'a> {
         let last =
             std::mem::replace(&mut self.last_scope[variable.index()], self.propagators.len());
         if changes && last != self.propagators.len() {
-            self.scopes.push(variable.index() as i64);
+            self.scopes.push(variable);
         }
         changes
     }
@@ -206,7 +210,7 @@ impl<'a> Builder<'a> {
 
     pub fn finish(mut self) -> Image {
         let mut queue_lengths = [0; layout::QUEUE_COUNT as usize];
-        for propagator in self.propagators.iter().filter(|each| each.queue != Queue::None as i64) {
+        for propagator in self.propagators.iter().filter(|each| each.queue != Queue::None) {
             queue_lengths[propagator.queue as usize] += 1;
         }
         let mut header = self.header;
@@ -217,16 +221,24 @@ impl<'a> Builder<'a> {
 
         let mut words = self.words;
         self.watches.write(&mut words, &mut self.variables);
+        let first_scope = words.len() as i64;
+        words.extend(self.scopes.into_iter().map(|variable| variable.index() as i64));
+        header.propagators = words.len() as i64;
+        let propagators = self.propagators.into_iter().map(|begun| layout::Propagator {
+            record: begun.record.into(),
+            queue: begun.queue as i64,
+            cost: begun.cost.into(),
+            scope: first_scope + i64::from(begun.scope),
+        });
         // The last entry only marks the end of the scope before it.
-        self.propagators
-            .push(layout::Propagator { scope: self.scopes.len() as i64, ..Default::default() });
-        self.propagators.iter_mut().for_each(|each| each.scope += words.len() as i64);
+        let end = layout::Propagator { scope: header.propagators, ..Default::default() };
+        for propagator in propagators.chain([end]) {
+            words.extend_from_slice(bytemuck::cast_slice(&[propagator]));
+        }
         let mut append = |part: &[i64]| {
             words.extend_from_slice(part);
             (words.len() - part.len()) as i64
         };
-        append(&self.scopes);
-        header.propagators = append(bytemuck::cast_slice(&self.propagators));
         header.variables = append(bytemuck::cast_slice(&self.variables));
         header.outlines = append(bytemuck::cast_slice(&self.outlines));
         header.owners = append(&self.owners);
