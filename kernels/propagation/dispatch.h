@@ -80,7 +80,7 @@ INLINE i32 cost_alone(Team *team, word record, i32 cost) {
     }
 }
 
-INLINE void run_alone(Team *team, word record) {
+OUTLINED_ON_GPU void run_alone(Team *team, word record) {
     Kind kind = begin_run(team, record, ALONE);
     switch (kind) {
     case KIND_CLAUSE: propagate_clause(team, RECORD(Clause)); break;
@@ -92,7 +92,7 @@ INLINE void run_alone(Team *team, word record) {
     }
 }
 
-INLINE void run_together(Team *team, word record) {
+OUTLINED_ON_GPU void run_together(Team *team, word record) {
     Kind kind = begin_run(team, record, TOGETHER);
     switch (kind) {
     case KIND_ALL_DIFFERENT: propagate_all_different(team, RECORD(AllDifferent), TOGETHER); break;

@@ -104,6 +104,13 @@ typedef i32 word;
 #define OUTLINED static __attribute__((noinline, unused))
 #endif
 
+/* For a large function with one caller, which a CPU runs faster in line. */
+#if TEAM_SIZE > 1
+#define OUTLINED_ON_GPU OUTLINED
+#else
+#define OUTLINED_ON_GPU INLINE
+#endif
+
 #if LOCAL_STORE
 #define STORED local
 #else

@@ -1,6 +1,6 @@
 //! `pharos doctor`.
 //!
-//! Each trial runs in a process of its own, so a driver that crashes costs one line of the report.
+//! Only other processes load OpenCL, so a driver that crashes costs one line of the report.
 
 use std::env;
 use std::io::{self, Write};
@@ -10,10 +10,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use fs_err as fs;
+use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use crate::coordinator::HOST;
-use crate::device::{Class, opencl};
 use crate::minizinc::{self, INSTALL_ADVICE, Registration};
 
 const OLDEST_MINIZINC: [u32; 2] = [2, 6];
@@ -75,20 +75,18 @@ pub fn examine(output: &mut impl Write) -> Result<()> {
     if report.check("MiniZinc", minizinc_version(), INSTALL_ADVICE)? {
         report.check("registration", registration(), REINSTALL)?;
     }
-    report.check(
-        HOST,
-        try_device(HOST, "CPU threads", &["auto"]),
-        "Please report this as a bug.",
-    )?;
-    let devices = opencl::discover();
-    for found in &devices {
-        let label = found.label();
-        let remedy = "Update its OpenCL driver, or choose the other devices with --devices.";
-        let memories: &[_] =
-            if found.class == Class::Cpu { &["auto"] } else { &["auto", "global"] };
-        report.check(&label, try_device(&label, &found.name, memories), remedy)?;
+    let devices = list_devices().or_else(|error| {
+        let remedy = "Update or remove the OpenCL driver that fails, or use --devices host.";
+        report.check("OpenCL", Err(error), remedy).map(|_| vec![Device::host()])
+    })?;
+    for device in &devices {
+        let remedy = match device.label.as_str() {
+            HOST => "Please report this as a bug.",
+            _ => "Update its OpenCL driver, or choose the other devices with --devices.",
+        };
+        report.check(&device.label, try_device(device), remedy)?;
     }
-    if devices.iter().all(|found| found.class == Class::Cpu) {
+    if devices.iter().all(|device| device.is_cpu) {
         let advice = "none found. If there is one, install its maker's OpenCL driver and an \
             OpenCL loader (Debian, Ubuntu: ocl-icd-libopencl1).";
         report.line("note", "GPU", advice)?;
@@ -121,8 +119,35 @@ fn registration() -> Result<String> {
     Ok(name.to_string())
 }
 
+struct Device {
+    label: String,
+    name: String,
+    is_cpu: bool,
+}
+
+impl Device {
+    fn host() -> Self {
+        Self { label: HOST.to_owned(), name: "CPU threads".to_owned(), is_cpu: true }
+    }
+}
+
+/// Asks another process: some OpenCL loaders cut short the variable that lists their drivers as
+/// they read it, which would hide those from the trials.
+fn list_devices() -> Result<Vec<Device>> {
+    let run = Command::new(env::current_exe()?).args(["devices", "--json"]).output()?;
+    ensure!(run.status.success(), "listing the devices failed ({})", run.status);
+    let listed: Vec<Value> = serde_json::from_slice(&run.stdout)?;
+    let describe = |device: &Value| {
+        let [label, name] =
+            ["device", "name"].map(|key| device[key].as_str().unwrap_or_default().to_owned());
+        Device { is_cpu: label == HOST || device["default"] == false, label, name }
+    };
+    Ok(listed.iter().map(describe).collect())
+}
+
 /// Tries the variants of the general kernel that most models need, so that the driver caches them.
-fn try_device(label: &str, name: &str, memories: &[&str]) -> Result<String> {
+fn try_device(Device { label, name, is_cpu }: &Device) -> Result<String> {
+    let memories: &[_] = if *is_cpu { &["auto"] } else { &["auto", "global"] };
     let started = Instant::now();
     let trial = |memory: &str, larger_globals: bool| {
         let flags = ["--count", "--specialise", "off", "--devices", label, "--memory", memory];
