@@ -1,6 +1,8 @@
 //! The engine one step at a time: the boundary to `kernels/host/steps.c`.
 #![allow(unsafe_code, reason = "this is a C boundary")]
 
+mod cycles;
+mod residues;
 mod root;
 #[cfg(test)]
 mod unsettled;
@@ -9,9 +11,13 @@ use std::ffi::c_void;
 
 use bytemuck::Zeroable;
 
-#[cfg(test)]
-pub use self::root::root_domains_within;
 pub use self::root::{root_domains, settle};
+#[cfg(test)]
+pub use self::{
+    cycles::{Progress, refutes},
+    residues::rounded_bounds,
+    root::root_domains_within,
+};
 use crate::image::{Capacity, Image};
 use crate::int_set::IntSet;
 use crate::layout::{

@@ -46,8 +46,8 @@ OUTLINED void undo_to(Team *team, i32 mark) {
     cut_trail(team, mark, mark);
 }
 
-/* Leaves one entry for each slot that the level from `mark` on changed, and has them all wake their
- * watchers again, which makes up for the changes that a full trail turned away.
+/* Keeps, of the level from `mark` on, only the entries that gave a slot its present value. They all
+ * wake their watchers again, which makes up for the changes that a full trail turned away.
  * Returns whether that made enough room to go on. */
 OUTLINED bool compact_level(Team *team, i32 mark) {
     i32 top = trail_length(team);

@@ -1,6 +1,5 @@
 //! A presolved model with the decisions about how to search it.
 
-use std::borrow::Cow;
 use std::num::NonZero;
 use std::sync::OnceLock;
 use std::thread;
@@ -147,7 +146,9 @@ impl Task {
                     && (self.may_explore() || self.model.search.relaxation.is_some()),
                 ..purpose(self.goal, &self.options)
             };
-            settled_image(&lower::for_learning(&self.model), purpose)
+            let decomposed =
+                lower::changes_for_learning(&self.model).then(|| lower::for_learning(&self.model));
+            settled_image(decomposed.as_ref().unwrap_or(&self.model), purpose)
                 .map_err(|error| error.to_string())
         };
         self.learning_image
@@ -161,7 +162,7 @@ impl Task {
     fn learns_on_own_image(&self) -> bool {
         !self.image.with_globals
             && (self.may_explore() || self.model.search.relaxation.is_none())
-            && matches!(lower::for_learning(&self.model), Cow::Borrowed(_))
+            && !lower::changes_for_learning(&self.model)
     }
 
     pub fn objective_of(&self, values: &[i64]) -> i64 {

@@ -48,7 +48,7 @@ impl Builder<'_> {
                 relaxation.items.iter().map(|item| item.variable.index() as i64).collect();
             self.header.relaxed = self.append(&variables);
             self.header.relaxed_count = variables.len() as i64;
-            self.header.relaxed_keep = relaxation.keep_percent.clamp(0, 100) * WHOLE / 100;
+            self.header.relaxed_keep = relaxation.keep_percent * WHOLE / 100;
         }
     }
 }

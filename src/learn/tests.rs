@@ -29,10 +29,7 @@ const EFFORT: usize = 60_000;
 /// Without root propagation, which would leave the propagators less to do.
 fn learning_model(text: &str) -> Option<Model> {
     let model = lower::lower(&flatzinc::parse("random", text).unwrap()).ok()?;
-    Some(
-        lower::for_learning(&presolve(model, |model| Some(model.domains.clone())).ok()?.model?)
-            .into_owned(),
-    )
+    Some(lower::for_learning(&presolve(model, |model| Some(model.domains.clone())).ok()?.model?))
 }
 
 fn image_of(model: &Model, seed: u64) -> Option<Image> {

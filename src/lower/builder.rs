@@ -68,6 +68,12 @@ impl<'program> Builder<'program> {
     pub fn post(&mut self, constraint: Constraint) {
         let mut size = CONSTRAINT_SIZE;
         constraint.for_each_view(|_| size += 1);
+        if let Constraint::Member { set, .. }
+        | Constraint::AllDifferent { except: set, .. }
+        | Constraint::Count { values: set, .. } = &constraint
+        {
+            size += set.ranges().len() as i64;
+        }
         self.room -= size;
         if self.room >= 0 {
             self.model.constraints.push(constraint);

@@ -4,8 +4,6 @@
 //! the same in both models. Where a decomposition would narrow a domain, it posts an unguarded
 //! `Member` instead.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 
 use crate::int_set::IntSet;
@@ -17,23 +15,33 @@ const PAIRED_TASKS: usize = 150;
 /// From this many tasks on, a time table sees more than the pairs do.
 const TIME_TABLED_TASKS: usize = 3;
 
-/// Learning gets a few Booleans for each pair of boxes, and is not worth more pairs than this.
+/// Learning gets a few Booleans for each pair of boxes or tasks, and is not worth more pairs than this.
 const PAIR_LIMIT: usize = 60_000;
 
 /// Whether [`for_learning`] gives a model of a reasonable size.
 pub fn suits_learning(model: &Model) -> bool {
     let pairs = |constraint: &Constraint| match constraint {
         Constraint::Diffn { boxes, .. } => boxes.len().pow(2) / 2,
+        Constraint::Disjunctive { tasks, strict } if needs_pairs(model, tasks, *strict) => {
+            tasks.len().pow(2) / 2
+        }
         _ => 0,
     };
     model.constraints.iter().map(pairs).sum::<usize>() <= PAIR_LIMIT
 }
 
+/// Whether a time table misses something: it lets a task of length 0 lie within another.
+fn needs_pairs(model: &Model, tasks: &[Span], strict: bool) -> bool {
+    strict && tasks.iter().any(|task| model.bounds(task.length).0 <= 0)
+}
+
+/// Whether [`for_learning`] gives more than a copy.
+pub fn changes_for_learning(model: &Model) -> bool {
+    model.constraints.iter().any(is_decomposed)
+}
+
 /// The equivalent of a presolved model for the workers that learn. Variables are only appended.
-pub fn for_learning(model: &Model) -> Cow<'_, Model> {
-    if !model.constraints.iter().any(is_decomposed) {
-        return Cow::Borrowed(model);
-    }
+pub fn for_learning(model: &Model) -> Model {
     let mut decomposer = Decomposer { model: model.clone(), equalities: FxHashMap::default() };
     let constraints = std::mem::take(&mut decomposer.model.constraints);
     for constraint in &constraints {
@@ -44,7 +52,7 @@ pub fn for_learning(model: &Model) -> Cow<'_, Model> {
         }
     }
     constraints.into_iter().for_each(|constraint| decomposer.decompose(constraint));
-    Cow::Owned(decomposer.model)
+    decomposer.model
 }
 
 fn is_decomposed(constraint: &Constraint) -> bool {
@@ -97,9 +105,7 @@ impl Decomposer {
         if time_tabled && !time_table.is_ground() {
             self.model.constraints.push(time_table);
         }
-        let cumulative_suffices =
-            !strict || tasks.iter().all(|task| self.model.bounds(task.length).0 > 0);
-        if tasks.len() <= PAIRED_TASKS || !cumulative_suffices {
+        if tasks.len() <= PAIRED_TASKS || needs_pairs(&self.model, tasks, strict) {
             self.separate_pairs(&tasks.iter().map(|&task| [task]).collect::<Vec<_>>(), strict);
         }
     }

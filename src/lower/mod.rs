@@ -15,7 +15,7 @@ mod tables;
 use anyhow::{Context, Result, ensure};
 
 use self::builder::Builder;
-pub use self::learning::{for_learning, suits_learning};
+pub use self::learning::{changes_for_learning, for_learning, suits_learning};
 use crate::flatzinc::{Assignment, Goal, Program, Type, Value};
 use crate::model::Model;
 

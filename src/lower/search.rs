@@ -145,7 +145,6 @@ impl<'a> Reader<'a> {
 fn array(annotation: &Annotation) -> Option<&[Argument]> {
     match annotation {
         Annotation::Value(Argument::Array(items)) => Some(items),
-        Annotation::List(parts) if parts.is_empty() => Some(&[]),
         _ => None,
     }
 }

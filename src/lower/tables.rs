@@ -33,7 +33,7 @@ impl Builder<'_> {
         result: View,
     ) -> Result<()> {
         let length = array(cells).len() as i64;
-        if length == 0 || columns <= 0 {
+        if length == 0 {
             self.fail();
             return Ok(());
         }

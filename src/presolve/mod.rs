@@ -15,11 +15,9 @@
 //! - The phases, and each other list of views but the sources, have no constant and no variable twice.
 
 mod compact;
-mod cycles;
 mod infer;
 mod limits;
 mod merge;
-mod residues;
 mod rewrite;
 mod simplifier;
 mod store;
@@ -28,8 +26,6 @@ mod tests;
 
 use anyhow::{Result, anyhow};
 
-pub use self::cycles::{Progress, refutes};
-pub use self::residues::rounded_bounds;
 pub use self::rewrite::{Comparison, Fact, Rewriter, compare};
 use self::simplifier::Simplifier;
 use self::store::{Stop, Store};

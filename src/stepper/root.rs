@@ -7,12 +7,13 @@
 use std::collections::VecDeque;
 
 use super::Stepper;
+use super::cycles::{Progress, refutes};
+use super::residues::rounded_bounds;
 use crate::image::{Image, Purpose};
 use crate::int_set::IntSet;
 use crate::layout;
 use crate::model::Model;
 use crate::options::Domains;
-use crate::presolve::{Progress, refutes, rounded_bounds};
 
 /// Propagation is suspected of creeping after this much work for each word of the image.
 const WORK_PER_WORD: i64 = 16;

@@ -18,7 +18,7 @@ const SIGNALS: [&str; 2] = ["INT", "TERM"];
 const IMPROVED: &str = " reached ";
 const ENDLESS_COMPILATION: &str =
     "int: n = sum (i, j, k in 1..1000000 where i + j + k = 0) (1); var 0..n: x;";
-/// A cycle through two maxima, where presolve refutes only those through one.
+/// A cycle through two maxima, where root propagation refutes only those through one.
 const ENDLESS_PROPAGATION: &str = "array [1..6] of var 1..1000000000: x;
     constraint int_max(x[1], x[2], x[3]); constraint int_max(x[4], x[5], x[6]);
     constraint int_lt(x[1], x[6]); constraint int_lt(x[2], x[6]);

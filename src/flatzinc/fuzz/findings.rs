@@ -60,6 +60,7 @@ fn a_call_cannot_expand_without_limit() {
     for items in [
         "var set of 1..1000: s; var set of 1..1000: t; constraint set_lt(s,t);",
         "array [1..2000] of var int: xs; constraint pharos_all_different(xs,{});",
+        &format!("var int: x; constraint set_in(x,{{{}}});", list((0..2000).map(|half| 2 * half))),
     ] {
         assert!(lower(&program(items)).is_ok());
         assert!(lower_within(&program(items), 1000).unwrap_err().to_string().contains("too large"));

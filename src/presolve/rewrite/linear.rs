@@ -1,5 +1,7 @@
 //! Sums.
 
+use num_integer::Integer;
+
 use super::{Overflow, Rest, Rewriter};
 use crate::int_set::IntSet;
 use crate::model::{Constraint, Interval, Linear, Relation, Term, VALUE_LIMIT, View};
@@ -11,7 +13,9 @@ impl Rewriter<'_> {
             return Ok(None);
         }
         let mut constant = gather(&mut terms, constant).ok_or(Overflow)?;
-        let factor = terms.iter().fold(0, |factor, term| gcd(factor, term.coefficient));
+        let factor = terms
+            .iter()
+            .fold(0, |factor, term| if factor == 1 { 1 } else { term.coefficient.gcd(&factor) });
         if factor > 1 {
             if relation != Relation::AtMost && constant % i128::from(factor) != 0 {
                 return Ok(self.decided(guard, relation == Relation::NotEqual));
@@ -112,11 +116,4 @@ fn gather(terms: &mut Vec<Term>, constant: i64) -> Option<i128> {
     }
     terms.truncate(kept);
     Some(constant)
-}
-
-fn gcd(mut a: i64, mut b: i64) -> i64 {
-    while a > 1 {
-        (a, b) = (b % a, a);
-    }
-    if a == 1 { 1 } else { b }
 }

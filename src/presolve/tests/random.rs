@@ -10,7 +10,8 @@ use crate::harness::{self, Size};
 use crate::int_set::IntSet;
 use crate::lower::{assignment, for_learning, lower};
 use crate::model::Model;
-use crate::presolve::{Progress, presolve, refutes, rounded_bounds};
+use crate::presolve::presolve;
+use crate::stepper::{Progress, refutes, rounded_bounds};
 use crate::verify;
 
 const SEEDS_PER_PREDICATE: u64 = 40;

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{assert_normal_form, identity, parse};
-use crate::lower::{for_learning, lower};
+use crate::lower::{for_learning, lower, suits_learning};
 use crate::model::{Constraint, Model, Restart, View};
 use crate::presolve::{Presolved, presolve};
 
 /// The program's items may leave out `constraint`, and a plain `solve satisfy`.
 fn outcome(items: &str) -> Result<Presolved> {
     let items = items.split(';').map(str::trim).map(|item| {
-        let has_keyword = item.starts_with("var ") || item.starts_with("solve ");
+        let has_keyword = ["var ", "array ", "solve "].iter().any(|word| item.starts_with(word));
         format!("{}{item};\n", if has_keyword { "" } else { "constraint " })
     });
     let text: String = items.collect();
@@ -227,4 +227,15 @@ fn learning_leaves_many_tasks_to_a_time_table() {
         [2; 200]
     ));
     assert!(matches!(for_learning(&model).constraints[..], [Constraint::Cumulative { .. }]));
+}
+
+#[test]
+fn nothing_learns_on_many_strict_tasks_that_may_be_empty() {
+    for (shortest, suits) in [(0, false), (1, true)] {
+        let model = presolved(&format!(
+            "array [1..400] of var 0..9999: starts; array [1..400] of var {shortest}..3: lengths; \
+             pharos_disjunctive(starts,lengths,true)"
+        ));
+        assert_eq!(suits_learning(&model), suits);
+    }
 }
