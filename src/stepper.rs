@@ -277,7 +277,7 @@ impl<'a> Stepper<'a> {
         Some(outcome == Outcome::Fixpoint)
     }
 
-    fn bounds(&self, variable: usize) -> (i64, i64) {
+    pub fn bounds(&self, variable: usize) -> (i64, i64) {
         (self.store()[2 * variable], -self.store()[2 * variable + 1])
     }
 

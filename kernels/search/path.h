@@ -27,10 +27,9 @@ INLINE void descend(Team *team, Search *search) {
         end++;
     team_sync();
     if (path[depth].code & STEP_OPEN) {
-        if (LANE == 0) {
-            global Level *levels = IN_MEMORY(team, Level, levels);
-            levels[depth] = (Level){team->head, search->at.mark, search->at.cursor};
-        }
+        if (LANE == 0)
+            IN_MEMORY(team, Level, levels)[depth] =
+                (Level){team->head, search->at.mark, search->at.cursor};
         search->at.mark = team->head;
     }
     /* Each of these needs at most two entries. A replay must not lose one to a full trail. */

@@ -41,9 +41,7 @@ pub fn read(path: &Path) -> Result<Program> {
     };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
     // Only comments and strings can hold other than ASCII, and both are ignored.
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-    parse(&name, &text)
+    parse(&name, &String::from_utf8_lossy(&bytes))
 }
 
 /// Parses FlatZinc text. Errors begin with `name`, the line and the column.

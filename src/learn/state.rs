@@ -54,8 +54,7 @@ impl<'a> State<'a> {
     }
 
     pub fn bounds(&self, variable: usize) -> (i64, i64) {
-        let store = self.stepper.store();
-        (store[2 * variable], -store[2 * variable + 1])
+        self.stepper.bounds(variable)
     }
 
     /// The slot and the bit of a value within the root's bounds, if its variable has a bitmap.

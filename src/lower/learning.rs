@@ -15,7 +15,7 @@ const PAIRED_TASKS: usize = 150;
 /// From this many tasks on, a time table sees more than the pairs do.
 const TIME_TABLED_TASKS: usize = 3;
 
-/// Learning gets a few Booleans for each pair of boxes or tasks, and is not worth more pairs than this.
+/// Learning gets a few Booleans for each pair of boxes or tasks, and is not worth more than this.
 const PAIR_LIMIT: usize = 60_000;
 
 /// Whether [`for_learning`] gives a model of a reasonable size.
