@@ -1,18 +1,17 @@
 //! Builds the host device from `kernels/`, joins the same files into one OpenCL source, and
-//! translates the layouts that they share with Rust.
+//! generates the Rust bindings to both.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const LAYOUTS: [&str; 5] = ["records.h", "image.h", "launch.h", "learning.h", "specialised.h"];
+use bindgen::callbacks::{DeriveInfo, EnumVariantValue, IntKind, ParseCallbacks, TypeKind};
 
 fn main() {
     println!("cargo::rerun-if-changed=kernels");
     println!("cargo::rerun-if-changed=share");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let layouts = LAYOUTS.map(|name| translate(&read(&Path::new("kernels/layout").join(name))));
-    fs::write(out.join("layout.rs"), layouts.concat()).expect("OUT_DIR is writable");
+    bind(&out.join("layout.rs"), &out.join("entries.rs"));
     fs::write(out.join("search.cl"), join(Path::new("kernels/search.cl")))
         .expect("OUT_DIR is writable");
     std::thread::scope(|scope| {
@@ -73,52 +72,51 @@ fn join(path: &Path) -> String {
     joined
 }
 
-/// The Rust form of a layout header, with 64-bit words.
-fn translate(header: &str) -> String {
-    let mut parts = header.split("/*");
-    let mut code = parts.next().unwrap_or_default().to_owned();
-    code.extend(parts.map(|part| part.split_once("*/").expect("a comment is closed").1));
-    let mut rust = String::new();
-    for line in code.lines().filter_map(|line| line.strip_prefix("#define ")) {
-        let (name, value) = line.split_once(' ').expect("a constant has a value");
-        writeln!(rust, "pub const {name}: i64 = {};", value.trim()).unwrap();
+/// Writes the layouts, which are safe to use anywhere, apart from the host's entries.
+fn bind(layouts: &Path, entries: &Path) {
+    let builder = || {
+        bindgen::builder()
+            .header("kernels/host/bindings.h")
+            .allowlist_recursively(false)
+            .derive_copy(false)
+            .derive_debug(false)
+            .layout_tests(false)
+            .raw_line("type word = i64;")
+            .parse_callbacks(Box::new(Naming))
+    };
+    let plain_data = builder().allowlist_file(".*layout.[a-z]*[.]h").rustified_enum(".*");
+    let calls = builder().allowlist_file(".*(search|steps)[.]h");
+    for (builder, path) in [(plain_data, layouts), (calls, entries)] {
+        let bindings = builder.generate().expect("libclang reads the headers");
+        bindings.write_to_file(path).expect("OUT_DIR is writable");
     }
-    for item in code.split("typedef ").skip(1) {
-        let (keyword, rest) = item.split_once(" {").expect("a typedef has a body");
-        let (body, rest) = rest.split_once("} ").expect("a body is closed");
-        let name = rest.split_once(';').expect("a typedef has a name").0;
-        rust += &if keyword == "enum" { enumeration(name, body) } else { structure(name, body) };
-    }
-    rust
 }
 
-/// `KIND_EQUAL_VALUE` becomes `Kind::EqualValue`.
-fn enumeration(name: &str, body: &str) -> String {
-    let constants = body.split(',').map(str::trim).filter(|constant| !constant.is_empty());
-    let capitalised = |word: &str| word[..1].to_owned() + &word[1..].to_lowercase();
-    let variants: Vec<String> =
-        constants.map(|constant| constant.split('_').skip(1).map(capitalised).collect()).collect();
-    format!(
-        "#[derive(Clone, Copy, Debug, PartialEq, Eq)]\npub enum {name} {{ {} }}\n\
-         impl {name} {{ pub const ALL: [Self; {}] = [Self::{}]; }}\n",
-        variants.join(", "),
-        variants.len(),
-        variants.join(", Self::"),
-    )
-}
+#[derive(Debug)]
+struct Naming;
 
-fn structure(name: &str, body: &str) -> String {
-    let mut fields = String::new();
-    for (kind, field) in body.split(';').filter_map(|field| field.trim().split_once(' ')) {
-        let kind = if kind == "word" { "i64" } else { kind };
-        match field.strip_suffix(']').and_then(|field| field.split_once('[')) {
-            Some((field, length)) => write!(fields, "pub {field}: [{kind}; {length} as usize],"),
-            None => write!(fields, "pub {field}: {kind},"),
-        }
-        .unwrap();
+impl ParseCallbacks for Naming {
+    fn int_macro(&self, _: &str, _: i64) -> Option<IntKind> {
+        Some(IntKind::I64)
     }
-    format!(
-        "#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]\n\
-         #[repr(C)]\npub struct {name} {{ {fields} }}\n"
-    )
+
+    /// `KIND_EQUAL_VALUE` becomes `Kind::EqualValue`.
+    fn enum_variant_name(
+        &self,
+        _: Option<&str>,
+        name: &str,
+        _: EnumVariantValue,
+    ) -> Option<String> {
+        let capitalised = |word: &str| word[..1].to_owned() + &word[1..].to_lowercase();
+        Some(name.split('_').skip(1).map(capitalised).collect())
+    }
+
+    fn add_derives(&self, item: &DeriveInfo) -> Vec<String> {
+        let traits = match (item.kind, item.name) {
+            (TypeKind::Enum, _) => "Copy Debug strum::VariantArray",
+            (_, "StepperMemory") => "",
+            _ => "Clone Copy Debug Default PartialEq Eq bytemuck::Pod bytemuck::Zeroable",
+        };
+        traits.split_whitespace().map(str::to_owned).collect()
+    }
 }

@@ -7,6 +7,7 @@
 
 # Its C library is older than the Challenge image's, so the executable runs there.
 FROM rust:1-bullseye AS build
+RUN apt-get update && apt-get install --yes --no-install-recommends libclang-dev
 COPY . /source
 RUN cargo install --locked --path /source --root /installed
 

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::coordinator::{Search, Solution, Task, Verdict};
-use crate::device::Selection;
 use crate::flatzinc::{self, Assignment, Program};
-use crate::layout::Goal;
+use crate::kernel::device::Selection;
+use crate::kernel::layout::Goal;
 use crate::options::Options;
+use crate::portfolio::{Search, Solution, Task, Verdict};
 use crate::presolve::presolve;
-use crate::{lower, stepper, verify};
+use crate::{kernel::stepper, lower, verify};
 
 /// Improvements are printed no closer together than this, nor than a few times their own cost.
 const IMPROVEMENT_GAP: Duration = Duration::from_millis(10);

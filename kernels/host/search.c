@@ -1,9 +1,12 @@
-/* The search kernel as a C function. It is built once for each width, under the name ENTRY. */
+/* Built once for each width, under the name ENTRY. */
 
 #include "../search.cl"
 
-void ENTRY(const Buffers *buffers, i32 teams) {
+#include "search.h"
+
+void ENTRY(const void *image, void *const buffers[BUFFER_COUNT], int32_t teams) {
+    Buffers typed = {image, buffers[0], buffers[1], buffers[2], buffers[3], buffers[4], buffers[5]};
     Team team;
     for (i32 number = 0; number < teams; number++)
-        run_team(*buffers, number, teams, &team);
+        run_team(typed, number, teams, &team);
 }

@@ -1,18 +1,10 @@
-/* The engine one step at a time, for presolve and clause learning. Built with 64-bit words. */
+/* Built once, with 64-bit words and with learning. */
 
 #include "../engine.h"
 
-/* Rust owns all of these; src/stepper has the same struct. */
-typedef struct {
-    const word *image;
-    const Shape *shape;
-    word *memory;
-    Reason *reasons;
-    word *latest;
-    Registers *registers;
-} Stepper;
+#include "steps.h"
 
-INLINE void load(const Stepper *stepper, Team *team) {
+INLINE void load(const StepperMemory *stepper, Team *team) {
     const Registers *registers = stepper->registers;
     form_team(team, stepper->image, stepper->shape, stepper->memory, (u32)registers->seed);
     team->reasons = stepper->reasons;
@@ -48,8 +40,7 @@ INLINE void save(const Team *team) {
     Team team;                                                                                     \
     load(stepper, &team)
 
-/* Settles every bound and has every propagator run, as if all variables had changed. */
-void pharos_wake_all(const Stepper *stepper) {
+void pharos_wake_all(const StepperMemory *stepper) {
     LOADED(team, stepper);
     for (word bound = 0; bound < 2 * HEADER(&team)->variable_count; bound++)
         leave_hole(&team, plain(bound));
@@ -63,7 +54,7 @@ void pharos_wake_all(const Stepper *stepper) {
     save(&team);
 }
 
-void pharos_impose(const Stepper *stepper, Atom atom, word cause, word detail) {
+void pharos_impose(const StepperMemory *stepper, Atom atom, word cause, word detail) {
     LOADED(team, stepper);
     team.record[LANE] = (i32)cause;
     impose(&team, atom, detail);
@@ -71,7 +62,7 @@ void pharos_impose(const Stepper *stepper, Atom atom, word cause, word detail) {
     stepper->registers->failed = team.failed;
 }
 
-word pharos_propagate(const Stepper *stepper, i32 work, i32 seen) {
+Outcome pharos_propagate(const StepperMemory *stepper, i32 work, i32 seen) {
     LOADED(team, stepper);
     Outcome outcome = propagate(&team, 0, work, seen);
     rewind_queues(&team);
@@ -79,15 +70,15 @@ word pharos_propagate(const Stepper *stepper, i32 work, i32 seen) {
     return outcome;
 }
 
-void pharos_undo(const Stepper *stepper, i32 mark) {
+void pharos_undo(const StepperMemory *stepper, i32 mark) {
     LOADED(team, stepper);
     clear_queues(&team);
     undo_to(&team, mark);
     save(&team);
 }
 
-/* A plan's next decision, if a variable is still open. */
-bool pharos_choose(const Stepper *stepper, i32 course, bool guided, i32 *cursor, Atom *atom) {
+bool pharos_choose(const StepperMemory *stepper, Course course, bool guided, i32 *cursor,
+                   Atom *atom) {
     LOADED(team, stepper);
     Branch branch = {{0, 0}, false};
     bool open =
@@ -97,22 +88,21 @@ bool pharos_choose(const Stepper *stepper, i32 course, bool guided, i32 *cursor,
     return open;
 }
 
-void pharos_fix_neighbourhood(const Stepper *stepper, i32 tactic, i32 size) {
+void pharos_fix_neighbourhood(const StepperMemory *stepper, Tactic tactic, i32 size) {
     LOADED(team, stepper);
     team.record[LANE] = CAUSE_DECISION;
-    fix_neighbourhood(&team, (Tactic)tactic, size);
+    fix_neighbourhood(&team, tactic, size);
     save(&team);
 }
 
-void pharos_weigh_failure(const Stepper *stepper) {
+void pharos_weigh_failure(const StepperMemory *stepper) {
     LOADED(team, stepper);
     team.culprit = stepper->registers->refused_reason.record;
     weigh_failure(&team);
 }
 
-/* Cites why the propagator of `reason` could claim `needed`, just before trail entry `entry`. */
-void pharos_explain(const Stepper *stepper, const word *root, word entry, const Reason *reason,
-                    word asserted, Atom needed, void (*cite)(void *, word, word), void *sink) {
+void pharos_explain(const StepperMemory *stepper, const word *root, word entry,
+                    const Reason *reason, word asserted, Atom needed, Cite cite, void *sink) {
     LOADED(team, stepper);
     Inquiry inquiry = {&team, root, entry, reason->detail, needed, asserted, cite, sink};
     explain_record(&inquiry, reason->record);

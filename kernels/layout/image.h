@@ -43,46 +43,46 @@ typedef struct {
 } Propagator;
 
 typedef enum {
-    PICK_FIRST,
-    PICK_FEWEST_VALUES,
-    PICK_MOST_VALUES,
-    PICK_SMALLEST,
-    PICK_LARGEST,
-    PICK_HIGHEST_DEGREE,
-    PICK_MOST_CONSTRAINED,
-    PICK_WIDEST_REGRET,
-    PICK_WEIGHTED_DEGREE,
-    PICK_RANDOM,
-} Pick;
+    VARIABLE_FIRST,
+    VARIABLE_FEWEST_VALUES,
+    VARIABLE_MOST_VALUES,
+    VARIABLE_SMALLEST,
+    VARIABLE_LARGEST,
+    VARIABLE_HIGHEST_DEGREE,
+    VARIABLE_MOST_CONSTRAINED,
+    VARIABLE_WIDEST_REGRET,
+    VARIABLE_WEIGHTED_DEGREE,
+    VARIABLE_RANDOM,
+} VariableSelection;
 
 typedef enum {
-    CUT_MIN,
-    CUT_MAX,
-    CUT_MEDIAN,
-    CUT_MIDDLE,
-    CUT_RANDOM,
-    CUT_LOWER_HALF,
-    CUT_UPPER_HALF,
-    CUT_RANDOM_HALF,
-    CUT_INTERVAL,
-    CUT_NOT_MIN,
-    CUT_NOT_MAX,
-    CUT_NOT_MEDIAN,
-    CUT_NOT_RANDOM,
-    CUT_NEAREST_HINT,
-} Cut;
+    VALUE_MIN,
+    VALUE_MAX,
+    VALUE_MEDIAN,
+    VALUE_MIDDLE,
+    VALUE_RANDOM,
+    VALUE_LOWER_HALF,
+    VALUE_UPPER_HALF,
+    VALUE_RANDOM_HALF,
+    VALUE_INTERVAL,
+    VALUE_NOT_MIN,
+    VALUE_NOT_MAX,
+    VALUE_NOT_MEDIAN,
+    VALUE_NOT_RANDOM,
+    VALUE_NEAREST_HINT,
+} ValueSelection;
 
 /* What a Style may change about a phase. */
 typedef enum {
     LEEWAY_NONE,
-    LEEWAY_PICK,
-    LEEWAY_PICK_AND_CUT,
+    LEEWAY_VARIABLE,
+    LEEWAY_BOTH,
 } Leeway;
 
 typedef struct {
     word end; /* Among the plan's items. */
-    word pick;
-    word cut;
+    word variable_selection;
+    word value_selection;
     word leeway;
     word hidden; /* Its variables are not printed, so one solution below it is enough. */
 } Phase;

@@ -1,7 +1,7 @@
 /* The propagators' records in the image. Each starts with a head, and arrays follow it.
  *
- * The files of this folder are the one source of the layouts that Rust shares: build.rs
- * translates them. So they hold only enums, numeric #defines, and structs made of words.
+ * The files of this folder are the one source of the layouts that Rust shares: bindgen
+ * reads them. Their structs are made of words alone, so that Rust can lay them over its arrays.
  * A "reference" is an offset into the image, in words.
  */
 

@@ -5,10 +5,10 @@
 /* How a search departs from its plan. */
 typedef struct {
     word course;
-    word pick;   /* A Pick for the phases with leeway, or AS_PLANNED. */
-    word cut;    /* Likewise a Cut. */
-    word noise;  /* If not 0: ties are random, and one value in this many is. */
-    word guided; /* Values of the team's solution come first. */
+    word variable_selection; /* A VariableSelection for the phases with leeway, or AS_PLANNED. */
+    word value_selection;    /* Likewise a ValueSelection. */
+    word noise;              /* If not 0: ties are random, and one value in this many is. */
+    word guided;             /* Values of the team's solution come first. */
 } Style;
 
 typedef struct {
@@ -38,37 +38,37 @@ OUTLINED i32 first_open(Team *team, global const Plan *plan, i32 cursor) {
 }
 
 /* The item with the least key is picked. */
-INLINE i64 key_of(Team *team, Pick pick, View view) {
+INLINE i64 key_of(Team *team, VariableSelection which, View view) {
     word variable = view.bound >> 1;
     global const Outline *outline = IN_IMAGE(team, Outline, HEADER(team)->outlines) + variable;
-    switch (pick) {
-    case PICK_SMALLEST: return lower(team, view);
-    case PICK_LARGEST: return -upper(team, view);
-    case PICK_HIGHEST_DEGREE: return -outline->degree;
-    case PICK_WIDEST_REGRET: return lower(team, view) - value_of_rank(team, view, 1);
+    switch (which) {
+    case VARIABLE_SMALLEST: return lower(team, view);
+    case VARIABLE_LARGEST: return -upper(team, view);
+    case VARIABLE_HIGHEST_DEGREE: return -outline->degree;
+    case VARIABLE_WIDEST_REGRET: return lower(team, view) - value_of_rank(team, view, 1);
     default: break;
     }
     i64 size = domain_size(team, view);
-    if (pick == PICK_MOST_CONSTRAINED)
+    if (which == VARIABLE_MOST_CONSTRAINED)
         return (smaller_sum(size, 0x7fffffff) << 32) - outline->degree;
-    if (pick == PICK_WEIGHTED_DEGREE) {
+    if (which == VARIABLE_WEIGHTED_DEGREE) {
         u32 weight = (u32)outline->degree + (u32)IN_MEMORY(team, word, weights)[variable];
         return ((u32)smaller_sum(size, (1 << WEIGHT_PRECISION) - 1) << WEIGHT_PRECISION) /
                (weight ? weight : 1);
     }
-    return pick == PICK_MOST_VALUES ? -size : size;
+    return which == VARIABLE_MOST_VALUES ? -size : size;
 }
 
 /* Ties go to the first item at or after `origin`, going round. */
-OUTLINED i32 pick_item(Team *team, global const Item *items, i32 first, i32 end, Pick pick,
-                       i32 origin) {
+OUTLINED i32 select_item(Team *team, global const Item *items, i32 first, i32 end,
+                         VariableSelection which, i32 origin) {
     i64 best_key = (i64)(~(u64)0 >> 1);
     i32 count = end - first, best_turn = count;
     FOR_LANES(turn, count) {
         View view = items[origin + turn - (origin + turn < end ? 0 : count)].view;
         if (is_fixed(team, view))
             continue;
-        i64 key = key_of(team, pick, view);
+        i64 key = key_of(team, which, view);
         if (key < best_key) {
             best_key = key;
             best_turn = turn;
@@ -98,35 +98,35 @@ INLINE word nearest_value(Team *team, View view, word doubled) {
     return below + above < doubled ? above : below;
 }
 
-OUTLINED Atom cut_domain(Team *team, View view, Cut cut, word hint) {
+OUTLINED Atom select_values(Team *team, View view, ValueSelection how, word hint) {
     word low = lower(team, view), high = upper(team, view), middle = low + (high - low) / 2;
-    if (cut == CUT_RANDOM_HALF)
-        cut = one_in(team, 2) ? CUT_LOWER_HALF : CUT_UPPER_HALF;
-    switch (cut) {
-    case CUT_MIN: return atom_at_most(view, low);
-    case CUT_MAX: return atom_at_least(view, high);
-    case CUT_NOT_MIN: return atom_at_least(view, low + 1);
-    case CUT_NOT_MAX: return atom_at_most(view, high - 1);
-    case CUT_LOWER_HALF: return atom_at_most(view, middle);
-    case CUT_UPPER_HALF: return atom_at_least(view, middle + 1);
-    case CUT_INTERVAL: {
+    if (how == VALUE_RANDOM_HALF)
+        how = one_in(team, 2) ? VALUE_LOWER_HALF : VALUE_UPPER_HALF;
+    switch (how) {
+    case VALUE_MIN: return atom_at_most(view, low);
+    case VALUE_MAX: return atom_at_least(view, high);
+    case VALUE_NOT_MIN: return atom_at_least(view, low + 1);
+    case VALUE_NOT_MAX: return atom_at_most(view, high - 1);
+    case VALUE_LOWER_HALF: return atom_at_most(view, middle);
+    case VALUE_UPPER_HALF: return atom_at_least(view, middle + 1);
+    case VALUE_INTERVAL: {
         word end = end_of_first_run(team, view);
         return atom_at_most(view, end < high ? end : middle);
     }
-    case CUT_MIDDLE:
-    case CUT_NEAREST_HINT:
-        return atom_for_value(team, view,
-                              nearest_value(team, view, cut == CUT_MIDDLE ? low + high : 2 * hint));
+    case VALUE_MIDDLE:
+    case VALUE_NEAREST_HINT:
+        return atom_for_value(
+            team, view, nearest_value(team, view, how == VALUE_MIDDLE ? low + high : 2 * hint));
     default: break;
     }
     word size = domain_size(team, view), rank = (size - 1) / 2;
-    if (cut == CUT_RANDOM || cut == CUT_NOT_RANDOM) {
+    if (how == VALUE_RANDOM || how == VALUE_NOT_RANDOM) {
         u64 bits = draw(team);
         rank = WIDE ? (word)((bits << 32 | draw(team)) % (u64)size) : scaled((u32)bits, (i32)size);
     }
     word value = value_of_rank(team, view, rank);
     Atom atom = atom_for_value(team, view, value);
-    if (cut == CUT_MEDIAN || cut == CUT_RANDOM)
+    if (how == VALUE_MEDIAN || how == VALUE_RANDOM)
         return atom;
     /* Without a bitmap, an inner value is avoided by first going below it. */
     return value > low && value < high && !has_bitmap(team, view) ? atom_at_most(view, value - 1)
@@ -142,25 +142,29 @@ OUTLINED bool choose_branch(Team *team, Style style, i32 *cursor, Branch *branch
     if (at == plan->count)
         return false;
     Phase phase = *IN_IMAGE(team, Phase, items[at].phase);
-    Pick pick =
-        (Pick)(phase.leeway == LEEWAY_NONE || style.pick == AS_PLANNED ? phase.pick : style.pick);
-    Cut cut = (Cut)(phase.leeway != LEEWAY_PICK_AND_CUT || style.cut == AS_PLANNED ? phase.cut
-                                                                                   : style.cut);
-    if (pick == PICK_RANDOM) {
+    VariableSelection which =
+        (VariableSelection)(phase.leeway == LEEWAY_NONE || style.variable_selection == AS_PLANNED
+                                ? phase.variable_selection
+                                : style.variable_selection);
+    ValueSelection how =
+        (ValueSelection)(phase.leeway != LEEWAY_BOTH || style.value_selection == AS_PLANNED
+                             ? phase.value_selection
+                             : style.value_selection);
+    if (which == VARIABLE_RANDOM) {
         at = first_open(team, plan, at + draw_below(team, (i32)phase.end - at));
         at = at < phase.end ? at : *cursor;
-    } else if (pick != PICK_FIRST) {
+    } else if (which != VARIABLE_FIRST) {
         i32 origin = at + (style.noise ? draw_below(team, (i32)phase.end - at) : 0);
-        at = pick_item(team, items, at, (i32)phase.end, pick, origin);
+        at = select_item(team, items, at, (i32)phase.end, which, origin);
     }
     View view = items[at].view;
     if (style.noise && phase.leeway != LEEWAY_NONE && one_in(team, (i32)style.noise))
-        cut = CUT_RANDOM;
-    word known = style.guided && phase.leeway != LEEWAY_PICK
+        how = VALUE_RANDOM;
+    word known = style.guided && phase.leeway != LEEWAY_VARIABLE
                      ? from_variable(view, IN_MEMORY(team, word, solution)[view.bound >> 1])
                      : BEYOND;
     branch->atom = contains(team, view, known) ? atom_for_value(team, view, known)
-                                               : cut_domain(team, view, cut, items[at].hint);
+                                               : select_values(team, view, how, items[at].hint);
     branch->hidden = phase.hidden;
     return true;
 }

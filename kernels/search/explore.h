@@ -25,18 +25,20 @@ INLINE Style draw_style(Team *team, Tactic tactic, bool may_be_guided) {
     bool weighted = dive ? tactic == TACTIC_WEIGHTED_DIVE : one_in(team, 3);
     bool greedy = dive ? tactic == TACTIC_GREEDY_DIVE : !weighted && one_in(team, 3);
     Course course = weighted ? COURSE_FREE : greedy ? COURSE_OBJECTIVE : COURSE_ANNOTATED;
-    Style style = {course, weighted ? PICK_WEIGHTED_DEGREE : AS_PLANNED, AS_PLANNED, 0, false};
+    Style style = {course, weighted ? VARIABLE_WEIGHTED_DEGREE : AS_PLANNED, AS_PLANNED, 0, false};
     style.noise = 4 << draw_below(team, 8);
     style.guided = may_be_guided && one_in(team, dive ? 2 : 4);
     if (weighted || one_in(team, 4)) {
-        const Cut cuts[] = {CUT_MIN, CUT_MIN, CUT_MAX, CUT_RANDOM, CUT_RANDOM, CUT_LOWER_HALF};
+        const ValueSelection selections[] = {VALUE_MIN,    VALUE_MIN,    VALUE_MAX,
+                                             VALUE_RANDOM, VALUE_RANDOM, VALUE_LOWER_HALF};
         i32 lot = draw_below(team, 8);
-        style.cut = lot < 6 ? (word)cuts[lot] : AS_PLANNED;
+        style.value_selection = lot < 6 ? (word)selections[lot] : AS_PLANNED;
     }
     if (greedy && one_in(team, 2))
-        style.pick = PICK_RANDOM;
+        style.variable_selection = VARIABLE_RANDOM;
     else if (!weighted && one_in(team, 4))
-        style.pick = one_in(team, 2) ? PICK_FEWEST_VALUES : PICK_WEIGHTED_DEGREE;
+        style.variable_selection =
+            one_in(team, 2) ? VARIABLE_FEWEST_VALUES : VARIABLE_WEIGHTED_DEGREE;
     return style;
 }
 

@@ -155,7 +155,7 @@ OUTLINED void fix_neighbourhood(Team *team, Tactic tactic, i32 size) {
     Neighbourhood around = {tactic, draw(team), size / 2, 0};
     around.size += draw_below(team, size + 1);
     around.origin = draw_below(team, WHOLE);
-    if (tactic == TACTIC_RELAXATION) {
+    if (tactic == TACTIC_RECONSTRUCTION) {
         around.size = (i32)header->relaxed_keep;
         FOR_LANES(at, header->relaxed_count)
             if (by_chance(around, at))

@@ -7,8 +7,8 @@ use std::thread;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::coordinator::HOST;
-use crate::device::{Class, opencl};
+use crate::kernel::device::{Class, opencl};
+use crate::portfolio::HOST;
 
 const MEBIBYTE: usize = 1 << 20;
 

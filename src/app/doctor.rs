@@ -13,8 +13,8 @@ use fs_err as fs;
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use crate::coordinator::HOST;
 use crate::minizinc::{self, INSTALL_ADVICE, Registration};
+use crate::portfolio::HOST;
 
 const OLDEST_MINIZINC: [u32; 2] = [2, 6];
 const REINSTALL: &str = "Run `pharos install`.";

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::coordinator::Search;
-use crate::layout::Goal;
+use crate::kernel::layout::Goal;
+use crate::portfolio::Search;
 
 const FIRST_DRAW: Duration = Duration::from_secs(1);
 const DRAWS_A_SECOND: u8 = 4;

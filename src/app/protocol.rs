@@ -3,10 +3,10 @@
 use std::fmt::{Display, Write};
 use std::time::Instant;
 
-use crate::coordinator::{Search, Task};
 use crate::flatzinc::{Assignment, Program};
-use crate::layout::Goal;
+use crate::kernel::layout::Goal;
 use crate::options::Options;
+use crate::portfolio::{Search, Task};
 use crate::solve::Outcome;
 
 pub fn solutions(program: &Program, assignments: &[Assignment]) -> String {

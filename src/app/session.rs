@@ -19,7 +19,7 @@ use super::process::Interruption;
 use super::protocol;
 use crate::cli::Cli;
 use crate::flatzinc::{self, Assignment};
-use crate::layout::Goal;
+use crate::kernel::layout::Goal;
 use crate::minizinc::{Compilation, Formatter, Input};
 use crate::options::Options;
 use crate::solve::{self, Handle, Outcome};

@@ -2,8 +2,6 @@
 
 mod declaration;
 mod fault;
-#[cfg(test)]
-mod fuzz;
 mod items;
 mod limits;
 mod literal;

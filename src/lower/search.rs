@@ -5,17 +5,20 @@ use rustc_hash::FxHashSet;
 
 use super::builder::Builder;
 use crate::flatzinc::{Annotation, Argument, Type};
-use crate::model::{Phase, Relaxation, Restart, Search, ValueOrder, VariableOrder, View};
+use crate::model::{
+    Phase, Reconstruction, Restart, SearchAnnotations, ValueOrder, VariableOrder, View,
+};
 
-pub fn read(builder: &Builder, annotations: &[Annotation]) -> Search {
-    let mut reader = Reader { builder, search: Search::default(), warned: FxHashSet::default() };
+pub fn read(builder: &Builder, annotations: &[Annotation]) -> SearchAnnotations {
+    let mut reader =
+        Reader { builder, search: SearchAnnotations::default(), warned: FxHashSet::default() };
     annotations.iter().for_each(|annotation| reader.annotation(annotation));
     reader.search
 }
 
 struct Reader<'a> {
     builder: &'a Builder<'a>,
-    search: Search,
+    search: SearchAnnotations,
     warned: FxHashSet<&'a str>,
 }
 
@@ -56,8 +59,8 @@ impl<'a> Reader<'a> {
             ("relax_and_reconstruct", [items, percent, start @ ..]) => {
                 let items = array(items)?;
                 let keep_percent = integer(percent)?.clamp(0, 100);
-                self.search.relaxation =
-                    Some(Relaxation { items: self.views(items), keep_percent });
+                self.search.reconstruction =
+                    Some(Reconstruction { items: self.views(items), keep_percent });
                 for (item, value) in items.iter().zip(start.first().and_then(array).unwrap_or(&[]))
                 {
                     self.warm_start(item, value);

@@ -34,7 +34,7 @@ pub struct Model {
     /// Always maximised: a minimisation is held negated.
     pub objective: Option<View>,
     pub minimises: bool,
-    pub search: Search,
+    pub search: SearchAnnotations,
     /// The program's variables in order: one view each, or one for each element of a set's universe.
     pub sources: Vec<View>,
     /// What the program calls each of the sources, for messages.
@@ -54,7 +54,7 @@ impl Default for Model {
             constraints: Vec::new(),
             objective: None,
             minimises: false,
-            search: Search::default(),
+            search: SearchAnnotations::default(),
             sources: Vec::new(),
             names: Arc::default(),
             outputs: Vec::new(),

@@ -57,19 +57,19 @@ pub enum Restart {
 
 /// `relax_and_reconstruct`: at each restart, each item keeps its best value with this chance.
 #[derive(Clone, Debug)]
-pub struct Relaxation {
+pub struct Reconstruction {
     pub items: Vec<View>,
     pub keep_percent: i64,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Search {
+pub struct SearchAnnotations {
     /// Empty if the model has no search annotation.
     pub phases: Vec<Phase>,
     /// Values to try first, in this order.
     pub warm_start: Vec<(View, i64)>,
     pub restart: Option<Restart>,
-    pub relaxation: Option<Relaxation>,
+    pub reconstruction: Option<Reconstruction>,
 }
 
 impl Restart {

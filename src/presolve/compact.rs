@@ -56,7 +56,7 @@ fn for_each_listed_view(model: &mut Model, visit: impl FnMut(&mut View)) {
     [&mut model.sources, &mut model.outputs, &mut model.decisions, &mut model.clamped]
         .into_iter()
         .chain(search.phases.iter_mut().map(|phase| &mut phase.items))
-        .chain(search.relaxation.iter_mut().map(|relaxation| &mut relaxation.items))
+        .chain(search.reconstruction.iter_mut().map(|reconstruction| &mut reconstruction.items))
         .flatten()
         .chain(search.warm_start.iter_mut().map(|(view, _)| view))
         .chain(&mut model.objective)
@@ -73,7 +73,7 @@ fn tidy_lists(model: &mut Model) {
         }
     };
     let mut search = take(&mut model.search);
-    let relaxed = search.relaxation.iter_mut().map(|relaxation| &mut relaxation.items);
+    let relaxed = search.reconstruction.iter_mut().map(|reconstruction| &mut reconstruction.items);
     for list in
         [&mut model.outputs, &mut model.decisions, &mut model.clamped].into_iter().chain(relaxed)
     {

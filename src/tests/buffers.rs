@@ -1,9 +1,9 @@
 //! Searches that outgrow their trail or their path, and propagation that converges slowly.
 
 use super::{DOMAINS, one_worker};
-use crate::harness::{self, Case, Question, Size, classics, seeds};
-use crate::image::Capacity;
+use crate::kernel::image::Capacity;
 use crate::options::{Options, Strategy};
+use crate::tests::harness::{self, Case, Question, Size, classics, seeds};
 
 fn check_within(case: &Case, capacity: Capacity, options: &Options) {
     for question in case.questions() {

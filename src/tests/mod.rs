@@ -2,6 +2,7 @@
 
 mod buffers;
 mod consistency;
+pub mod harness;
 mod order;
 mod runtimes;
 

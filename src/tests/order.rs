@@ -6,10 +6,10 @@ use clap::ValueEnum;
 use fastrand::Rng;
 
 use super::one_worker;
-use crate::harness::{self, Case, Question, Size, classics, list, seeds};
 use crate::lower;
 use crate::model::{Constraint, Model, ValueOrder, VariableOrder, View};
 use crate::options::{Domains, Options, Strategy};
+use crate::tests::harness::{self, Case, Question, Size, classics, list, seeds};
 
 /// The values of each variable, ascending.
 type Store = Vec<Vec<i64>>;

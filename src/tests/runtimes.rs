@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::env;
 use std::process::Command;
 
+use strum::VariantArray;
+
 use super::{DOMAINS, one_worker};
-use crate::harness::{self, Case, Question, Size, classics, seeds};
-use crate::image::Image;
-use crate::layout::{KIND_LIMIT, Kind, Propagator, Queue};
+use crate::kernel::image::Image;
+use crate::kernel::layout::{KIND_LIMIT, Kind, Propagator, Queue};
 use crate::options::{Memory, Options, Strategy};
+use crate::tests::harness::{self, Case, Question, Size, classics, seeds};
 
 const OCLGRIND_DRIVER: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
 
@@ -37,7 +39,7 @@ fn coverage_of(image: &Image, memory: Memory) -> Coverage {
     let header = &image.header;
     let propagators = image.array::<Propagator>(header.propagators, header.propagator_count);
     let records = propagators.iter().map(|propagator| {
-        let kind = Kind::ALL[(image.words[propagator.record as usize] % KIND_LIMIT) as usize];
+        let kind = Kind::VARIANTS[(image.words[propagator.record as usize] % KIND_LIMIT) as usize];
         record(kind, propagator.queue == Queue::Team as i64)
     });
     records.chain([variant(image.wide, memory)]).collect()
@@ -97,7 +99,8 @@ impl Trial {
         const SEEDS: u64 = 20;
         let shortest = classics::SHORTEST_JOB_SHOP;
         self.check(&Case::with_optimum(classics::job_shop(shortest + 1), shortest));
-        let records = Kind::ALL.iter().flat_map(|&kind| [record(kind, false), record(kind, true)]);
+        let records =
+            Kind::VARIANTS.iter().flat_map(|&kind| [record(kind, false), record(kind, true)]);
         let variants = self
             .memories
             .iter()

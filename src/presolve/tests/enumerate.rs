@@ -15,7 +15,8 @@ pub fn enumerate(model: &Model) -> Vec<Vec<i64>> {
     let mut is_source = vec![false; model.domains.len()];
     model.sources.iter().for_each(|source| is_source[source.variable.index()] = true);
     let (lows, highs) = model.domains.iter().map(IntSet::bounds).unzip();
-    let mut search = Search { model, watchers, is_source, lows, highs, solutions: Vec::new() };
+    let mut search =
+        SearchAnnotations { model, watchers, is_source, lows, highs, solutions: Vec::new() };
     let is_refuted = model.domains.iter().any(IntSet::is_empty)
         || model.constraints.iter().any(|constraint| search.refutes(constraint));
     if !is_refuted {
@@ -24,7 +25,7 @@ pub fn enumerate(model: &Model) -> Vec<Vec<i64>> {
     search.solutions
 }
 
-struct Search<'a> {
+struct SearchAnnotations<'a> {
     model: &'a Model,
     watchers: Vec<Vec<&'a Constraint>>,
     is_source: Vec<bool>,
@@ -33,7 +34,7 @@ struct Search<'a> {
     solutions: Vec<Vec<i64>>,
 }
 
-impl Search<'_> {
+impl SearchAnnotations<'_> {
     fn extend(&mut self) {
         let mut open: Vec<usize> =
             (0..self.lows.len()).filter(|&index| self.lows[index] < self.highs[index]).collect();

@@ -29,7 +29,9 @@ pub fn assert_normal_form(model: &Model) {
     assert!(search.phases.iter().all(|phase| !phase.items.is_empty()));
     assert!(are_distinct(search.phases.iter().flat_map(|phase| &phase.items)));
     assert!(are_distinct(search.warm_start.iter().map(|(view, _)| view)));
-    assert!(are_distinct(search.relaxation.iter().flat_map(|relaxation| &relaxation.items)));
+    assert!(are_distinct(
+        search.reconstruction.iter().flat_map(|reconstruction| &reconstruction.items)
+    ));
     assert!([&model.outputs, &model.decisions, &model.clamped].into_iter().all(are_distinct));
 }
 

@@ -6,12 +6,12 @@ use fastrand::Rng;
 
 use super::{assert_normal_form, enumerate, identity, parse};
 use crate::flatzinc::{self, Assignment, Goal, Program, Type, Value};
-use crate::harness::{self, Size};
 use crate::int_set::IntSet;
+use crate::kernel::stepper::{Progress, refutes, rounded_bounds};
 use crate::lower::{assignment, for_learning, lower};
 use crate::model::Model;
 use crate::presolve::presolve;
-use crate::stepper::{Progress, refutes, rounded_bounds};
+use crate::tests::harness::{self, Size};
 use crate::verify;
 
 const SEEDS_PER_PREDICATE: u64 = 40;

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-use crate::harness::pick;
 use crate::int_set::IntSet;
 use crate::model::{Constraint, Linear, Model, Relation, Span, Term, View};
+use crate::tests::harness::pick;
 
 pub struct Draft<'a> {
     random: &'a mut Rng,

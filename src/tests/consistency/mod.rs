@@ -6,13 +6,13 @@ mod draw;
 use fastrand::Rng;
 
 use super::{DOMAINS, one_worker};
-use crate::harness::{self, Case, Size, seeds};
-use crate::image::{Image, Purpose};
 use crate::int_set::IntSet;
-use crate::layout::{ATOM_TESTS, Atom, CAUSE_DECISION, Outcome, Test};
+use crate::kernel::image::{Image, Purpose};
+use crate::kernel::layout::{ATOM_TESTS, Atom, CAUSE_DECISION, Outcome, Test};
+use crate::kernel::stepper::Stepper;
 use crate::model::Model;
 use crate::options::{Domains, Options};
-use crate::stepper::Stepper;
+use crate::tests::harness::{self, Case, Size, seeds};
 
 const TRAIL: i64 = 1 << 12;
 const DECISIONS: usize = 24;

@@ -1,0 +1,77 @@
+//! Atoms, packed so that more of a nogood fits a cache line.
+
+use std::ops::Not;
+
+use strum::VariantArray;
+
+use crate::kernel::layout::{ATOM_TESTS, Atom, Test};
+
+/// `x >= v`, `-x >= v`, `x = v` or `x != v`. In a nogood, the last two need `x` to have a bitmap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, packed(4))]
+pub struct Literal {
+    pub code: u32,
+    pub value: i64,
+}
+
+impl Literal {
+    pub fn new(variable: usize, test: Test, value: i64) -> Self {
+        Self { code: (variable * ATOM_TESTS as usize + test as usize) as u32, value }
+    }
+
+    /// The bound in `slot` is at least `value`.
+    pub fn at_least(slot: usize, value: i64) -> Self {
+        Self::new(slot / 2, Test::VARIANTS[slot % 2], value)
+    }
+
+    pub fn variable(self) -> usize {
+        self.code as usize / ATOM_TESTS as usize
+    }
+
+    pub fn test(self) -> Test {
+        Test::VARIANTS[self.code as usize % ATOM_TESTS as usize]
+    }
+
+    pub fn is_bound(self) -> bool {
+        matches!(self.test(), Test::AtLeast | Test::NegatedAtLeast)
+    }
+
+    /// The slot that a bound is about.
+    pub fn slot(self) -> usize {
+        2 * self.variable() + self.code as usize % 2
+    }
+
+    /// Of a literal and its negation, the one that is `x >= v` or `x = v`.
+    pub fn positive(self) -> Self {
+        if self.code.is_multiple_of(2) { self } else { !self }
+    }
+
+    pub fn holds_for(self, value: i64) -> bool {
+        match self.test() {
+            Test::AtLeast => value >= self.value,
+            Test::NegatedAtLeast => -value >= self.value,
+            Test::Equal => value == self.value,
+            Test::NotEqual => value != self.value,
+        }
+    }
+}
+
+impl Not for Literal {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        (!Atom::from(self)).into()
+    }
+}
+
+impl From<Atom> for Literal {
+    fn from(atom: Atom) -> Self {
+        Self { code: atom.code as u32, value: atom.value }
+    }
+}
+
+impl From<Literal> for Atom {
+    fn from(literal: Literal) -> Self {
+        Self { code: literal.code.into(), value: literal.value }
+    }
+}

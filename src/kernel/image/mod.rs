@@ -1,0 +1,122 @@
+//! Compiles a model into its image: one array of words that every device gets unchanged.
+//!
+//! `kernels/layout/image.h` describes the format.
+
+mod bitmaps;
+mod builder;
+mod builtins;
+mod choices;
+mod globals;
+mod objective;
+mod plans;
+mod shape;
+mod watches;
+
+use std::sync::OnceLock;
+
+use anyhow::{Result, ensure};
+use bytemuck::Pod;
+
+use crate::kernel::layout::{self, Header, QUEUE_COUNT, words_in};
+use crate::model::Model;
+use crate::options::Domains;
+use builder::Builder;
+pub use plans::Planning;
+pub use shape::Capacity;
+
+/// 32-bit words hold a model whose values stay within this, so that four of them can be added.
+const NARROW_LIMIT: i64 = 500_000_000;
+
+/// References are 32-bit on every device, and a watch needs two of the bits.
+const WORD_LIMIT: usize = 1 << 29;
+
+/// What an image is built for, beyond propagating.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Purpose {
+    pub domains: Domains,
+    /// Absent if nothing will search it.
+    pub planning: Option<Planning>,
+    /// Whether teams will search neighbourhoods.
+    pub neighbourhoods: bool,
+    /// Whether every propagator must be able to explain itself.
+    pub learning: bool,
+}
+
+#[derive(Debug)]
+pub struct Image {
+    pub words: Vec<i64>,
+    pub header: Header,
+    /// Whether it needs 64-bit words.
+    pub wide: bool,
+    /// Whether it needs the kernel that includes the global propagators.
+    pub with_globals: bool,
+    /// The words in 32 bits, made when a device first asks.
+    narrowed: OnceLock<Vec<i32>>,
+    queue_lengths: [usize; QUEUE_COUNT as usize],
+    /// The most items that a propagator keeps in scratch memory.
+    scratch_items: usize,
+    link_count: usize,
+}
+
+impl Image {
+    /// The image's root is the model's domains; [`crate::kernel::stepper::settle`] propagates it.
+    pub fn build(model: &Model, purpose: Purpose) -> Result<Self> {
+        let mut builder = Builder::new(model, purpose);
+        builder.post_sparse_domains();
+        for constraint in &model.constraints {
+            builder.post(constraint);
+        }
+        if purpose.neighbourhoods {
+            builder.add_choices();
+        }
+        if let Some(planning) = purpose.planning {
+            builder.add_plans(planning);
+        }
+        let image = builder.finish();
+        ensure!(
+            image.words.len() < WORD_LIMIT,
+            "the model is too large: it compiles to more than {WORD_LIMIT} words"
+        );
+        Ok(image)
+    }
+
+    /// The words as a device reads them.
+    pub fn bytes(&self) -> &[u8] {
+        if self.wide {
+            return bytemuck::cast_slice(&self.words);
+        }
+        let narrow = || self.words.iter().map(|&word| word as i32).collect();
+        bytemuck::cast_slice(self.narrowed.get_or_init(narrow))
+    }
+
+    pub fn word_bytes(&self) -> usize {
+        if self.wide { size_of::<i64>() } else { size_of::<i32>() }
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.header.variable_count as usize
+    }
+
+    /// The array of `count` layouts at a reference.
+    pub fn array<T: Pod>(&self, reference: i64, count: i64) -> &[T] {
+        bytemuck::cast_slice(&self.words[reference as usize..][..count as usize * words_in::<T>()])
+    }
+
+    pub fn variables(&self) -> &[layout::Variable] {
+        self.array(self.header.variables, self.header.variable_count)
+    }
+
+    pub fn root(&self) -> &[i64] {
+        self.array(self.header.root, self.header.slot_count)
+    }
+
+    pub fn set_root(&mut self, store: &[i64]) {
+        self.words[self.header.root as usize..][..store.len()].copy_from_slice(store);
+    }
+
+    /// The least and greatest value of the objective at the root.
+    pub fn objective_bounds(&self) -> (i64, i64) {
+        let layout::View { bound, offset } = self.header.objective;
+        (offset + self.root()[bound as usize], offset - self.root()[bound as usize ^ 1])
+    }
+}

@@ -1,0 +1,54 @@
+//! The layouts shared with the kernels, generated from `kernels/layout/`, which documents them.
+//!
+//! Rust always holds words as `i64`; a device with 32-bit words narrows them on the way.
+
+use std::ops::Not;
+
+#[allow(dead_code, non_camel_case_types, reason = "it has C's names, some only used there")]
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/layout.rs"));
+}
+pub use generated::*;
+
+use crate::model;
+
+/// The length of a layout in words.
+pub const fn words_in<T>() -> usize {
+    size_of::<T>() / size_of::<i64>()
+}
+
+impl From<model::View> for View {
+    fn from(view: model::View) -> Self {
+        let bound = 2 * view.variable.index() as i64 + i64::from(view.negated);
+        Self { bound, offset: view.offset }
+    }
+}
+
+impl Not for Atom {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        let is_bound = self.code % ATOM_TESTS < Test::Equal as i64;
+        Self { code: self.code ^ 1, value: if is_bound { 1 - self.value } else { self.value } }
+    }
+}
+
+impl Step {
+    pub fn is_open(self) -> bool {
+        self.code & STEP_OPEN != 0
+    }
+
+    /// Whether its alternative may become a subproblem of its own.
+    pub fn is_splittable(self) -> bool {
+        self.code & (STEP_OPEN | STEP_HIDDEN) == STEP_OPEN
+    }
+
+    pub fn closed(self) -> Self {
+        Self { code: self.code & !STEP_OPEN, ..self }
+    }
+
+    pub fn alternative(self) -> Self {
+        let atom = !Atom { code: self.code / STEP_FLAGS, value: self.value };
+        Self { code: atom.code * STEP_FLAGS, value: atom.value }
+    }
+}

@@ -1,0 +1,10 @@
+//! The Rust side of `kernels/`: what the engine is given, and the ways of running it.
+//!
+//! Nothing here knows of threads or of other searches.
+
+pub mod device;
+mod entries;
+pub mod image;
+pub mod layout;
+pub mod specialised;
+pub mod stepper;

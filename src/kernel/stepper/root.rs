@@ -1,0 +1,122 @@
+//! Propagation at the root, before any search.
+//!
+//! Bounds can creep across a wide domain one value at a time. When propagation takes unusually
+//! long, it is helped on by refuting cycles of inequalities, by rounding in equations, and by shaving.
+//! These write bounds without events, which is sound as propagation resumes with every propagator.
+
+use std::collections::VecDeque;
+
+use super::Stepper;
+use super::cycles::{Progress, refutes};
+use super::residues::rounded_bounds;
+use crate::int_set::IntSet;
+use crate::kernel::image::{Image, Purpose};
+use crate::kernel::layout;
+use crate::model::Model;
+use crate::options::Domains;
+
+/// Propagation is suspected of creeping after this much work for each word of the image.
+const WORK_PER_WORD: i64 = 16;
+/// Each look for a cycle waits this many times as long as the one before.
+const PATIENCE_GROWTH: i64 = 4;
+/// Propagation covers a shorter stretch soon enough by itself.
+const SHORTEST_LEAP: i64 = 1 << 14;
+/// By how much a leap shrinks when its stretch is not refuted.
+const LEAP_DECAY: i64 = 8;
+
+/// Root propagation has used up its work.
+pub struct Unfinished;
+
+/// Makes the image's root a fixpoint. Returns false if there is no solution.
+pub fn settle(image: &mut Image) -> bool {
+    let mut stepper = Stepper::new(image, image.first_capacity().trail, 0);
+    let feasible = stepper.propagate_all();
+    let root = stepper.store().to_vec();
+    image.set_root(&root);
+    feasible
+}
+
+/// The domains after root propagation, or `None` if there is no solution.
+pub fn root_domains(model: &Model, domains: Domains) -> Option<Vec<IntSet>> {
+    root_domains_within(model, domains, i64::MAX).unwrap_or_else(|_| Some(model.domains.clone()))
+}
+
+/// As [`root_domains`], giving up after about `work_limit`.
+pub fn root_domains_within(
+    model: &Model,
+    domains: Domains,
+    work_limit: i64,
+) -> Result<Option<Vec<IntSet>>, Unfinished> {
+    // A model too large for an image is refused when it is compiled for the search.
+    let Ok(image) = Image::build(model, Purpose { domains, ..Purpose::default() }) else {
+        return Ok(Some(model.domains.clone()));
+    };
+    let mut stepper = Stepper::new(&image, image.first_capacity().trail, 0);
+    let mut patience = usual_work(&image);
+    let feasible = loop {
+        match propagate(model, &mut stepper, patience) {
+            Ok(feasible) => break feasible,
+            Err(_) if patience >= work_limit => return Err(Unfinished),
+            Err(progress) => shave(model, &mut stepper, &progress, patience / usual_work(&image)),
+        }
+        patience = patience.saturating_mul(PATIENCE_GROWTH);
+    };
+    let narrowed = model.domains.iter().enumerate();
+    let narrowed = narrowed.map(|(index, domain)| domain.intersection(&stepper.domain(index)));
+    Ok(feasible.then(|| narrowed.collect()))
+}
+
+fn usual_work(image: &Image) -> i64 {
+    WORK_PER_WORD * image.words.len() as i64
+}
+
+/// Whether the store may hold a solution or, if twice `work` does not tell, what still moves.
+fn propagate(model: &Model, stepper: &mut Stepper, work: i64) -> Result<bool, Vec<Progress>> {
+    let mut snapshots = [Vec::new(), Vec::new()];
+    for bounds in &mut snapshots {
+        let limit = stepper.registers.work.saturating_add(work);
+        if let Some(feasible) = stepper.propagate_all_until(limit) {
+            return Ok(feasible);
+        }
+        bounds.extend((0..model.domains.len()).map(|index| stepper.bounds(index)));
+    }
+    let [earlier, later] = snapshots;
+    let pairs = earlier.into_iter().zip(later);
+    let progress: Vec<_> =
+        pairs.map(|(earlier, bounds)| Progress { bounds, creeps: bounds != earlier }).collect();
+    if refutes(model, &progress) {
+        return Ok(false);
+    }
+    for (view, least) in rounded_bounds(model, &progress) {
+        let slot = layout::View::from(view).bound as usize;
+        if least > (-stepper.memory[slot ^ 1]).into() {
+            return Ok(false);
+        }
+        stepper.memory[slot] = stepper.memory[slot].max(least as i64);
+    }
+    Err(progress)
+}
+
+/// Moves creeping bounds in leaps, by refuting whole stretches next to them in a few `trials`.
+fn shave(model: &Model, stepper: &mut Stepper, progress: &[Progress], trials: i64) {
+    let width = |store: &[i64], slot: usize| -store[slot ^ 1] - store[slot];
+    let slots = (0..2 * progress.len()).filter(|slot| progress[slot / 2].creeps);
+    let mut leaps: VecDeque<_> = slots.map(|slot| (slot, i64::MAX)).collect();
+    let mut trials = 0..trials;
+    while let Some((slot, leap)) = leaps.pop_front() {
+        let leap = leap.min(width(stepper.store(), slot) / 2);
+        if leap < SHORTEST_LEAP || trials.next().is_none() {
+            continue;
+        }
+        let (image, end) = (stepper.image, stepper.store()[slot] + leap);
+        let mut trial = Stepper::new(image, stepper.trail_capacity(), 0);
+        trial.memory[..image.root().len()].copy_from_slice(stepper.store());
+        trial.memory[slot ^ 1] = -end;
+        if matches!(propagate(model, &mut trial, usual_work(image)), Ok(false)) {
+            stepper.memory[slot] = end + 1;
+            leaps.push_front((slot, leap));
+        } else {
+            leaps.push_back((slot, leap / LEAP_DECAY));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The host device behind a front that misbehaves at seeded points.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use bytemuck::cast_slice_mut;
+use fastrand::Rng;
+
+use crate::kernel::device::{self, Buffer, Device, Traits};
+use crate::kernel::image::Image;
+use crate::kernel::layout::{Orders, words_in};
+use crate::portfolio::Search;
+use crate::portfolio::seats::{Hire, Role};
+use crate::portfolio::worker::{Duty, KernelWorker};
+use crate::tests::harness::pick;
+
+const LAUNCH_TIME: Duration = Duration::from_millis(1);
+/// About the calls that one launch takes.
+pub const CALLS_PER_LAUNCH: usize = 7;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Habits {
+    /// With more than one it is treated like a GPU.
+    pub teams: usize,
+    /// The most work in a launch, so that a small model needs many.
+    pub budget: i64,
+    pub lateness: Duration,
+    /// Added to each launch.
+    pub slowness: Duration,
+    /// The call after this many fails.
+    pub sound_calls: usize,
+}
+
+impl Habits {
+    /// Of a device that never fails.
+    pub fn draw(random: &mut Rng) -> Self {
+        Self {
+            teams: pick(random, &[1, 1, 2, 5, 16]),
+            budget: pick(random, &[1, 300, 2000]),
+            lateness: Duration::from_micros(pick(random, &[0, 0, 500, 3000])),
+            slowness: Duration::from_micros(pick(random, &[0, 20, 20, 500])),
+            sound_calls: usize::MAX,
+        }
+    }
+}
+
+struct Unreliable<'a> {
+    host: Box<dyn Device + 'a>,
+    habits: Habits,
+    calls: usize,
+}
+
+pub fn open(image: &Image, habits: Habits) -> Box<dyn Device + '_> {
+    Box::new(Unreliable { host: device::host(image), habits, calls: 0 })
+}
+
+impl Unreliable<'_> {
+    /// A call that fails has first done its work, which must then count for nothing.
+    fn after(&mut self, done: Result<()>) -> Result<()> {
+        assert!(self.calls <= self.habits.sound_calls, "a device was used after it had failed");
+        self.calls += 1;
+        ensure!(self.calls <= self.habits.sound_calls, "a planted fault");
+        done
+    }
+}
+
+impl Device for Unreliable<'_> {
+    fn traits(&self) -> Traits {
+        let teams = self.habits.teams;
+        Traits { teams, launch_time: (teams > 1).then_some(LAUNCH_TIME), ..self.host.traits() }
+    }
+
+    fn reserve(&mut self, buffer: Buffer, words: usize) -> Result<()> {
+        let done = self.host.reserve(buffer, words);
+        self.after(done)
+    }
+
+    fn write(&mut self, buffer: Buffer, words: &[i64]) -> Result<()> {
+        let mut words = words.to_vec();
+        if buffer == Buffer::Control {
+            let orders: &mut Orders = &mut cast_slice_mut(&mut words[..words_in::<Orders>()])[0];
+            orders.budget = orders.budget.min(self.habits.budget);
+            orders.least_work = orders.least_work.min(self.habits.budget);
+        }
+        let done = self.host.write(buffer, &words);
+        self.after(done)
+    }
+
+    fn read(&mut self, buffer: Buffer, offset: usize, words: &mut [i64]) -> Result<()> {
+        let done = self.host.read(buffer, offset, words);
+        self.after(done)
+    }
+
+    fn launch(&mut self, teams: usize) -> Result<()> {
+        thread::sleep(self.habits.slowness);
+        let done = self.host.launch(teams);
+        self.after(done)
+    }
+}
+
+/// [`Search::start`] for these devices.
+pub fn start(search: &Search, devices: &[Habits]) {
+    search.board.lock().threads += 1;
+    for (number, &habits) in devices.iter().enumerate() {
+        let name: Arc<str> = format!("device{number}").into();
+        search.spawn(name.clone(), move |search| {
+            let Search { task, board } = search;
+            let duty = match habits.teams > 1 && task.may_explore() {
+                true => Duty::Mixed,
+                false => Duty::Complete,
+            };
+            let hire: Hire = Box::new(|_| {
+                thread::sleep(habits.lateness);
+                let (device, seed) = (open(&task.image, habits), search.seed(&name, 0));
+                Ok(Box::new(KernelWorker::new(task, board, name.clone(), device, duty, seed)?))
+            });
+            search.take_turns(&name, vec![(Role::Complete, 1.0)], &hire)
+        });
+    }
+    search.leave();
+}
