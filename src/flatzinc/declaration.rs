@@ -18,6 +18,7 @@ struct Head<'a> {
     variable: bool,
     /// The type, and the domain or universe; `None` for floats.
     element: Option<(Type, IntSet)>,
+    finite: bool,
     derived: bool,
     /// The dimensions to print it with; `None` unless it is an output.
     output: Option<Vec<(i64, i64)>>,
@@ -25,7 +26,8 @@ struct Head<'a> {
 
 impl<'a> Reader<'a> {
     pub fn declaration(&mut self, mut parts: Pairs<'a>) -> Result<'a, ()> {
-        let Head { name, length, variable, element, derived, output } = self.head(&mut parts)?;
+        let Head { name, length, variable, element, finite, derived, output } =
+            self.head(&mut parts)?;
         let definition = parts.next().map(|pair| required(&mut pair.into_inner()));
         if !variable && definition.is_none() {
             refuse!(name, "the parameter `{name}` has no value, as only MiniZinc (.mzn) allows");
@@ -40,7 +42,7 @@ impl<'a> Reader<'a> {
 
         let declared = Parameter { kind, array: length.is_some(), constant: !variable };
         let value = definition.map(|pair| self.definition(name, declared, pair)).transpose()?;
-        let template = Declaration { name: name.into(), kind, domain, derived };
+        let template = Declaration { name: name.into(), kind, domain, finite, derived };
         let typed = match (length, value) {
             (None, value) if variable => self.variable(name, template, value)?,
             (Some(length), None) => self.variable_array(name, &template, length)?,
@@ -68,9 +70,12 @@ impl<'a> Reader<'a> {
         let length = optional(parts, Rule::array).map(array_length).transpose()?;
         let variable = optional(parts, Rule::variable).is_some();
         let set_of = optional(parts, Rule::set_of).is_some();
-        let element = element_type(required(parts), set_of)?;
+        let base = required(parts);
+        let finite = base.as_rule() != Rule::int_type && !base.as_str().contains("infinity");
+        let element = element_type(base, set_of)?;
         let name = required(parts).as_str();
-        let mut head = Head { name, length, variable, element, derived: false, output: None };
+        let mut head =
+            Head { name, length, variable, element, finite, derived: false, output: None };
         while let Some(annotation) = next_annotation(parts)? {
             let mut parts = annotation.into_inner();
             match required(&mut parts).as_str() {

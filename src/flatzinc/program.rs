@@ -25,6 +25,8 @@ pub struct Declaration {
     pub kind: Type,
     /// The possible values (0 and 1 for a Boolean), or a set variable's finite universe.
     pub domain: IntSet,
+    /// Both bounds are written as numbers, so even an extreme one does not stand for `infinity`.
+    pub finite: bool,
     /// Marked `var_is_introduced` or `is_defined_var`: probably a function of other variables.
     pub derived: bool,
 }

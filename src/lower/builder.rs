@@ -34,7 +34,7 @@ impl<'program> Builder<'program> {
     pub fn declare(&mut self, declarations: &'program [Declaration]) {
         self.declarations = declarations;
         let mut names = Vec::with_capacity(declarations.len());
-        for Declaration { name, kind, domain, derived } in declarations {
+        for Declaration { name, kind, domain, derived, .. } in declarations {
             let first = self.model.sources.len();
             if *kind == Type::Set {
                 for element in domain.values() {
@@ -62,7 +62,24 @@ impl<'program> Builder<'program> {
             // Whatever could not be restricted may break the other constraints' assumptions.
             self.model.constraints = vec![Constraint::Clause(Vec::new())];
         }
+        self.keep_extreme_bounds_finite();
         self.model
+    }
+
+    /// A model takes the extreme values for missing bounds, so a declared one moves in by 1. That
+    /// loses nothing: presolve only notes that there is a bound out there.
+    fn keep_extreme_bounds_finite(&mut self) {
+        let is_extreme = |(low, high)| low < high && (low == i64::MIN || high == i64::MAX);
+        for (declaration, &start) in self.declarations.iter().zip(&self.starts) {
+            if declaration.finite && is_extreme(declaration.domain.bounds()) {
+                let variable = self.model.sources[start as usize].variable;
+                let domain = &mut self.model.domains[variable.index()];
+                let inwards = |end: i64| end.clamp(i64::MIN + 1, i64::MAX - 1);
+                let ranges = domain.ranges().iter();
+                *domain =
+                    IntSet::from_ranges(ranges.map(|&(low, high)| (inwards(low), inwards(high))));
+            }
+        }
     }
 
     pub fn post(&mut self, constraint: Constraint) {

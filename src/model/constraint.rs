@@ -152,7 +152,7 @@ pub fn power(base: i64, exponent: i64) -> Option<i64> {
 }
 
 /// Hands out one allocation for all equal arrays of [`Constraint::Lookup`].
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct SharedArrays(FxHashSet<Arc<[i64]>>);
 
 impl SharedArrays {

@@ -43,8 +43,10 @@ pub struct Model {
     pub outputs: Vec<View>,
     /// What the modeller chooses, as opposed to what follows from those choices.
     pub decisions: Vec<View>,
-    /// Variables that had no bound on some side and were given one. A claim may rest on that.
+    /// Variables that were given a bound which the program does not imply, to make them fit.
     pub clamped: Vec<View>,
+    /// Whether a bound of the program was cut, and the objective's best value is such a clamp.
+    pub objective_is_cut: bool,
 }
 
 impl Default for Model {
@@ -60,6 +62,7 @@ impl Default for Model {
             outputs: Vec::new(),
             decisions: Vec::new(),
             clamped: Vec::new(),
+            objective_is_cut: false,
         }
     }
 }

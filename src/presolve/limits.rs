@@ -1,7 +1,8 @@
-//! Makes every value and sum fit, by bounding the variables that the model left without bounds.
+//! Finds the values and sums that are too large, and the clamps that would make them fit.
 
 use std::collections::BTreeMap;
 
+use super::clamps::Clamp;
 use super::simplifier::Simplifier;
 use super::store::{Stop, Store};
 use crate::model::{Constraint, Interval, Linear, SUM_LIMIT, VALUE_LIMIT, VariableId, View};
@@ -18,10 +19,10 @@ struct Excess {
     room: i128,
 }
 
-/// Expects settled constraints. Returns whether anything was too large.
-pub fn clamp(simplifier: &mut Simplifier, clamped: &mut Vec<View>) -> Result<bool, Stop> {
+/// Expects settled constraints. `None` if nothing is too large.
+pub fn needed_clamps(simplifier: &Simplifier) -> Result<Option<Vec<Clamp>>, Stop> {
     let excesses = excesses(simplifier);
-    let store = &mut simplifier.store;
+    let store = &simplifier.store;
     let mut limits = BTreeMap::new();
     for Excess { variables, room } in &excesses {
         if *room < HEADROOM_DIVISOR || !variables.iter().any(|&variable| store.is_open(variable)) {
@@ -32,15 +33,11 @@ pub fn clamp(simplifier: &mut Simplifier, clamped: &mut Vec<View>) -> Result<boo
             *limit = (room / HEADROOM_DIVISOR).min(*limit);
         }
     }
-    for (variable, limit) in limits {
-        let view = View::of(variable);
-        if Interval::of(view, store.domains()).magnitude() > limit {
-            clamped.push(view);
-            let outcome = store.restrict(view, &Interval::within(limit).to_set());
-            outcome.map_err(|_| Stop::TooLarge(vec![variable]))?;
-        }
-    }
-    Ok(!excesses.is_empty())
+    let sides = limits.into_iter().flat_map(|(variable, limit)| {
+        [View::of(variable), -View::of(variable)].map(|side| Clamp { side, limit: limit as i64 })
+    });
+    let needed = sides.filter(|clamp| !clamp.is_implied_by(store));
+    Ok((!excesses.is_empty()).then(|| needed.collect()))
 }
 
 /// Expects settled constraints.
@@ -52,7 +49,7 @@ fn excesses(simplifier: &Simplifier) -> Vec<Excess> {
     let store = &simplifier.store;
     let mut excesses: Vec<_> =
         store.images().filter_map(|view| view_excess(store, view, VALUE_LIMIT)).collect();
-    for constraint in simplifier.constraints.iter().flatten() {
+    for constraint in simplifier.remaining() {
         match constraint {
             Constraint::Clause(_) => {}
             Constraint::Linear(linear) => excesses.extend(sum_excess(store, linear)),

@@ -14,33 +14,34 @@
 //! - An `Equal` has a plain variable on the left, and a constant or another variable on the right.
 //! - The phases, and each other list of views but the sources, have no constant and no variable twice.
 
+mod clamps;
 mod compact;
 mod infer;
 mod limits;
 mod merge;
+mod messages;
 mod rewrite;
 mod simplifier;
 mod store;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 
+pub use self::clamps::{Caveat, Claim, Clamps};
+use self::messages::{LIMITS, names};
 pub use self::rewrite::{Comparison, Fact, Rewriter, compare};
 use self::simplifier::Simplifier;
-use self::store::{Stop, Store};
+use self::store::Stop;
 use crate::int_set::IntSet;
-use crate::model::{Model, VariableId};
-
-/// How many variables a refusal names.
-const NAMES_SHOWN: usize = 8;
+use crate::model::Model;
 
 #[derive(Debug)]
 pub struct Presolved {
     /// In normal form; `None` if there is no solution.
     pub model: Option<Model>,
-    /// Some variable was given a bound that the model does not imply.
-    pub clamped: bool,
+    /// To be asked before anything is claimed about the solutions that the model lacks.
+    pub clamps: Clamps,
 }
 
 /// `propagate` narrows the domains of a model in normal form, or finds that it has no solution.
@@ -50,58 +51,47 @@ pub fn presolve(
     model: Model,
     mut propagate: impl FnMut(&Model) -> Option<Vec<IntSet>>,
 ) -> Result<Presolved> {
-    let mut clamped = false;
-    let Some(mut model) = normalize(model, &mut clamped)? else {
-        return Ok(Presolved { model: None, clamped });
+    let mut clamps = Clamps::default();
+    let Some(mut model) = normalize(model, &mut clamps)? else {
+        return Ok(Presolved { model: None, clamps });
     };
     if !model.constraints.is_empty() {
         let Some(domains) = propagate(&model) else {
-            return Ok(Presolved { model: None, clamped });
+            return Ok(Presolved { model: None, clamps });
         };
         model.domains = domains;
     }
     // Even with the same domains this finds more: a narrowing alone wakes no constraint.
-    let model = normalize(model, &mut clamped)?;
-    Ok(Presolved { model, clamped })
+    // It clamps nothing, as every variable now has bounds that fit.
+    let model = normalize(model, &mut clamps)?;
+    Ok(Presolved { model, clamps })
 }
 
-fn normalize(mut model: Model, clamped: &mut bool) -> Result<Option<Model>> {
+fn normalize(mut model: Model, clamps: &mut Clamps) -> Result<Option<Model>> {
     let mut simplifier = Simplifier::new(&mut model);
-    let outcome = simplify(&mut simplifier, &mut model);
-    *clamped |= !model.clamped.is_empty();
-    match outcome {
+    match simplify(&mut simplifier, &mut model, clamps) {
         Ok(()) => Ok(Some(compact::compact(model, simplifier))),
         Err(Stop::Infeasible) => Ok(None),
-        Err(Stop::TooLarge(variables)) => Err(refusal(&model, &simplifier.store, &variables)),
+        Err(Stop::TooLarge(variables)) => {
+            let names = names(&model, &simplifier.store, &variables);
+            bail!("numbers too large around {names}: {LIMITS}")
+        }
     }
 }
 
-fn simplify(simplifier: &mut Simplifier, model: &mut Model) -> Result<(), Stop> {
+fn simplify(
+    simplifier: &mut Simplifier,
+    model: &mut Model,
+    clamps: &mut Clamps,
+) -> Result<(), Stop> {
     simplifier.store.normalize_domains()?;
     simplifier.settle()?;
     merge::merge_reifications(simplifier)?;
     simplifier.settle_changes()?;
-    if limits::clamp(simplifier, &mut model.clamped)? {
+    if let Some(needed) = limits::needed_clamps(simplifier)? {
+        clamps.impose(needed, simplifier, model)?;
         simplifier.settle()?;
         limits::check(simplifier)?;
     }
     Ok(())
-}
-
-fn refusal(model: &Model, store: &Store, variables: &[VariableId]) -> anyhow::Error {
-    let mut involved = vec![false; store.domains().len()];
-    for &variable in variables {
-        store.class(variable).for_each(|member| involved[member.index()] = true);
-    }
-    let sources = model.sources.iter().zip(model.names.iter());
-    let sources = sources
-        .filter(|(source, _)| source.as_constant().is_none() && involved[source.variable.index()]);
-    let mut names: Vec<String> =
-        sources.take(NAMES_SHOWN + 1).map(|(_, name)| format!("`{name}`")).collect();
-    if let Some(surplus) = names.get_mut(NAMES_SHOWN) {
-        *surplus = "others".to_owned();
-    }
-    let names =
-        if names.is_empty() { "an intermediate result".to_owned() } else { names.join(", ") };
-    anyhow!("numbers too large around {names}: values must lie within ±2^60, and sums within ±2^62")
 }

@@ -15,6 +15,7 @@ use crate::model::{Constraint, Model, SharedArrays, VALUE_LIMIT, VariableId, Vie
 /// A constraint with more arguments waits until the others have settled.
 const SHORT: usize = 16;
 
+#[derive(Clone, Debug)]
 pub struct Simplifier {
     pub store: Store,
     /// `None` once dropped.
@@ -32,6 +33,10 @@ impl Simplifier {
             arrays: SharedArrays::default(),
             facts: Vec::new(),
         }
+    }
+
+    pub fn remaining(&self) -> impl Iterator<Item = &Constraint> {
+        self.constraints.iter().flatten()
     }
 
     /// Visits every constraint. Afterwards all their views are resolved.

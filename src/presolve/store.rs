@@ -21,7 +21,7 @@ pub enum Stop {
     TooLarge(Vec<VariableId>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Node {
     /// This variable as a view of its root, or as a constant.
     image: View,
@@ -29,10 +29,14 @@ struct Node {
     next: VariableId,
     /// For a root: the size of its class.
     size: u32,
-    /// For a root: no member was declared with both bounds.
+    /// For a root: no member was declared with both bounds within the limit.
     open: bool,
+    /// For a root: whether it has a lower and an upper bound, which its domain forgets if they
+    /// lie beyond the limit.
+    bounded: [bool; 2],
 }
 
+#[derive(Clone, Debug)]
 pub struct Store {
     domains: Vec<IntSet>,
     nodes: Vec<Node>,
@@ -45,7 +49,7 @@ impl Store {
     pub fn new(domains: Vec<IntSet>) -> Self {
         let nodes = domains.iter().enumerate().map(|(index, domain)| {
             let open = Interval::of_range(domain.bounds()).magnitude() > VALUE_LIMIT.into();
-            Node::root(VariableId::at(index), open)
+            Node::root(VariableId::at(index), open, has_bounds(domain))
         });
         Self { nodes: nodes.collect(), domains, changed: Vec::new() }
     }
@@ -92,6 +96,20 @@ impl Store {
             || self.domains[root.index()].size() > 2 * VALUE_LIMIT as u64 + 1
     }
 
+    /// Whether the model is known to give the view an upper bound, however large.
+    pub fn is_bounded_above(&self, view: View) -> bool {
+        let view = self.resolve(view);
+        self.nodes[view.variable.index()].bounded[usize::from(!view.negated)]
+    }
+
+    /// Records that the view has a lower bound, or an upper one.
+    pub fn note_bounds(&mut self, view: View, [below, above]: [bool; 2]) {
+        let view = self.resolve(view);
+        let bounded = &mut self.nodes[view.variable.index()].bounded;
+        bounded[usize::from(view.negated)] |= below;
+        bounded[usize::from(!view.negated)] |= above;
+    }
+
     pub fn apply(&mut self, fact: &Fact) -> Result<(), Stop> {
         match fact {
             Fact::Within(view, values) => self.restrict(*view, values),
@@ -116,6 +134,7 @@ impl Store {
         if wideness(domain) != before {
             self.changed.extend(self.class(view.variable).collect::<Vec<_>>());
         }
+        self.note_bounds(view, has_bounds(values));
         self.normalize(view.variable)
     }
 
@@ -178,7 +197,7 @@ impl Store {
         // A new variable, because views that are already resolved must keep their meaning.
         let boolean = VariableId::at(self.domains.len());
         self.domains.push(IntSet::range(0, 1));
-        self.nodes.push(Node::root(boolean, false));
+        self.nodes.push(Node::root(boolean, false, [true; 2]));
         self.absorb(root, View::of(boolean) + low)
     }
 
@@ -190,6 +209,7 @@ impl Store {
         kept.size += merged.size;
         kept.open &= merged.open;
         self.nodes[root.index()].next = std::mem::replace(&mut kept.next, merged.next);
+        self.note_bounds(image, merged.bounded);
         Ok(())
     }
 
@@ -211,9 +231,14 @@ impl Store {
 }
 
 impl Node {
-    fn root(variable: VariableId, open: bool) -> Self {
-        Self { image: View::of(variable), next: variable, size: 1, open }
+    fn root(variable: VariableId, open: bool, bounded: [bool; 2]) -> Self {
+        Self { image: View::of(variable), next: variable, size: 1, open, bounded }
     }
+}
+
+fn has_bounds(values: &IntSet) -> [bool; 2] {
+    let (low, high) = values.bounds();
+    [low != i64::MIN, high != i64::MAX]
 }
 
 /// The values of the variable that put the view in `values`, relaxed beyond the limit.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use crate::support::{COMPLETE, Folder, PROJECT, UNSATISFIABLE, run};
+use crate::support::{COMPLETE, Folder, PROJECT, UNKNOWN, UNSATISFIABLE, run};
 
 fn check(case: &Path) {
     let text = fs::read_to_string(case).unwrap();
@@ -13,12 +13,21 @@ fn check(case: &Path) {
     // The case's own name must not be what supplies the word that an error should have.
     let file = format!("case.{}", case.extension().unwrap().display());
     folder.write(&file, &text);
-    let printed = run(folder.pharos(&format!("-a --devices host {file}")));
+    let amount = if expectation == ["satisfiable"] { "-n 1" } else { "-a" };
+    let printed = run(folder.pharos(&format!("{amount} --devices host {file}")));
     if let ["error", word] = expectation[..] {
         return printed.assert_refused(word);
     }
     let printed = printed.success();
     let solutions = printed.solutions();
+    match expectation[..] {
+        ["satisfiable"] => return assert_eq!(solutions.len(), 1),
+        ["withheld", word] => {
+            assert_eq!(printed.status(), solutions.is_empty().then_some(UNKNOWN));
+            return assert!(printed.errors.contains(word), "{printed:#?}");
+        }
+        _ => {}
+    }
     assert_eq!(printed.status(), Some(if solutions.is_empty() { UNSATISFIABLE } else { COMPLETE }));
     match expectation[..] {
         ["unsatisfiable"] => assert_eq!(solutions, [""; 0]),

@@ -7,6 +7,7 @@ mod flags;
 mod input;
 #[cfg(target_os = "linux")]
 mod installation;
+mod limits;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod stopping;

@@ -1,5 +1,7 @@
 //! Orders of branching: the annotation's, completed so that it covers every variable.
 
+use rustc_hash::FxHashSet;
+
 use super::builder::Builder;
 use crate::kernel::layout::{
     self, COURSE_COUNT, Course, Leeway, ValueSelection, VariableSelection,
@@ -100,8 +102,16 @@ fn leftover_stages(model: &Model, planning: Planning) -> Vec<Stage> {
         value_selection,
         leeway: Leeway::None,
     };
+    // A cut is a value that the objective may well be unable to take, and fixing it there can leave
+    // a problem as hard as factoring. So there the objective follows from large decisions.
+    let mut leading = Vec::new();
+    if model.objective_is_cut {
+        let clamped: FxHashSet<_> = model.clamped.iter().map(|view| view.variable).collect();
+        leading.extend(model.decisions.iter().filter(|view| !clamped.contains(&view.variable)));
+    }
     vec![
         chosen,
+        in_order(leading, ValueSelection::UpperHalf),
         in_order(model.objective.into_iter().collect(), ValueSelection::UpperHalf),
         // Near zero, not at an invented bound.
         in_order(model.clamped.clone(), ValueSelection::NearestHint),

@@ -12,7 +12,7 @@ pub use self::logic::{Comparison, compare};
 use crate::int_set::IntSet;
 use crate::model::{Constraint, Interval, SharedArrays, View};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Fact {
     Within(View, IntSet),
     Same(View, View),

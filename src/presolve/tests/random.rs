@@ -10,7 +10,7 @@ use crate::int_set::IntSet;
 use crate::kernel::stepper::{Progress, refutes, rounded_bounds};
 use crate::lower::{assignment, for_learning, lower};
 use crate::model::Model;
-use crate::presolve::presolve;
+use crate::presolve::{Claim, presolve};
 use crate::tests::harness::{self, Size};
 use crate::verify;
 
@@ -49,7 +49,7 @@ fn inferred_bounds_cut_off_no_solution() {
         }
         let Ok(presolved) = presolve(lower(&program).unwrap(), identity) else { continue };
         presolved.model.iter().for_each(assert_normal_form);
-        if !presolved.clamped {
+        if presolved.clamps.caveat(Claim::NoOtherSolution).is_none() {
             inferred += 1;
             for solution in solutions.iter().step_by(solutions.len() / 8 + 1) {
                 let model = presolved.model.as_ref().unwrap_or_else(|| panic!("{text}"));
@@ -124,7 +124,7 @@ fn assert_equivalent(text: &str) {
         };
         let presolved =
             presolve(lowered.clone(), checked).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        assert!(!presolved.clamped, "{text}");
+        assert_eq!(presolved.clamps.caveat(Claim::NoOtherSolution), None, "{text}");
         let Some(model) = presolved.model else {
             assert!(expected.is_empty(), "{text}");
             continue;
@@ -139,7 +139,7 @@ fn assert_equivalent(text: &str) {
 }
 
 /// The model's solutions as printed, after checking them, the objective and the outputs.
-fn printed(program: &Program, model: &Model) -> BTreeSet<String> {
+pub fn printed(program: &Program, model: &Model) -> BTreeSet<String> {
     let (mut texts, mut outputs) = (BTreeSet::new(), BTreeSet::new());
     for solution in enumerate(model) {
         let assignment = assignment(program, model, &solution);
@@ -184,7 +184,7 @@ fn admits(model: &Model, program: &Program, solution: &Assignment) -> bool {
     !enumerate(&fixed).is_empty()
 }
 
-fn samples() -> impl Iterator<Item = String> {
+pub fn samples() -> impl Iterator<Item = String> {
     let singles = harness::names()
         .flat_map(|name| (0..SEEDS_PER_PREDICATE / 2).map(move |seed| harness::single(name, seed)));
     singles.chain((0..MIXED_SEEDS / 2).map(|seed| harness::mixed(seed, Size::Small)))

@@ -4,20 +4,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{assert_normal_form, identity, parse};
+use super::{assert_normal_form, flatzinc, identity, parse};
 use crate::lower::{for_learning, lower, suits_learning};
 use crate::model::{Constraint, Model, Restart, View};
-use crate::presolve::{Presolved, presolve};
+use crate::presolve::{Caveat, Claim, Presolved, presolve};
 
-/// The program's items may leave out `constraint`, and a plain `solve satisfy`.
 fn outcome(items: &str) -> Result<Presolved> {
-    let items = items.split(';').map(str::trim).map(|item| {
-        let has_keyword = ["var ", "array ", "solve "].iter().any(|word| item.starts_with(word));
-        format!("{}{item};\n", if has_keyword { "" } else { "constraint " })
-    });
-    let text: String = items.collect();
-    let text = if text.contains("solve ") { text } else { text + "solve satisfy;" };
-    presolve(lower(&parse(&text))?, identity)
+    presolve(lower(&parse(&flatzinc(items)))?, identity)
 }
 
 fn presolved(items: &str) -> Model {
@@ -159,10 +152,11 @@ fn only_what_stays_unbounded_is_clamped() {
 #[test]
 fn only_a_failure_after_a_clamp_is_marked() {
     let before = outcome("var int: x; int_lin_eq([2],[x],1)").unwrap();
-    assert!(before.model.is_none() && !before.clamped);
+    assert!(before.model.is_none() && before.clamps.caveat(Claim::NoSolution).is_none());
     let program = parse("var int: x; var int: y; constraint int_lt(x,y); solve satisfy;");
     let after = presolve(lower(&program).unwrap(), |_| None).unwrap();
-    assert!(after.model.is_none() && after.clamped);
+    assert!(after.model.is_none());
+    assert_eq!(after.clamps.caveat(Claim::NoSolution), Some(Caveat::Invented));
 }
 
 #[test]
