@@ -11,7 +11,7 @@ use crate::kernel::device::Selection;
 use crate::kernel::layout::Goal;
 use crate::options::Options;
 use crate::portfolio::{Search, Solution, Task, Verdict};
-use crate::presolve::presolve;
+use crate::presolve::{Caveat, Claim, Clamps, presolve};
 use crate::{kernel::stepper, lower, verify};
 
 /// Improvements are printed no closer together than this, nor than a few times their own cost.
@@ -29,8 +29,26 @@ pub struct Outcome {
     pub solutions: u64,
     /// Whether the whole space was searched.
     pub exhausted: bool,
-    /// Whether that space had bounds that the model does not give.
-    pub clamped: bool,
+    /// No solution takes the model's objective above this.
+    pub objective_bound: Option<i64>,
+}
+
+impl Outcome {
+    /// Warns of a claim that rests on a clamp, and withholds it if that cut a bound of the program.
+    fn within(self, clamps: &Clamps) -> Self {
+        let claim = match self {
+            Self { exhausted: true, solutions: 0, .. } => Claim::NoSolution,
+            Self { objective_bound: Some(bound), .. } => Claim::NoneAbove(bound),
+            Self { exhausted: true, .. } => Claim::NoOtherSolution,
+            _ => return self,
+        };
+        let Some(caveat) = clamps.caveat(claim) else { return self };
+        let is_cut = matches!(caveat, Caveat::Cut { .. });
+        if is_cut || self.exhausted {
+            log::warn!("{caveat}");
+        }
+        if is_cut { Self { exhausted: false, objective_bound: None, ..self } } else { self }
+    }
 }
 
 /// Lets another thread watch a run, and stop it.
@@ -58,7 +76,7 @@ impl Handle {
 pub struct Prepared {
     /// `None` if there is no solution.
     pub task: Option<Task>,
-    clamped: bool,
+    clamps: Clamps,
 }
 
 pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
@@ -72,7 +90,7 @@ pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
         presolve(lower::lower(program)?, |model| stepper::root_domains(model, options.domains))?;
     let task =
         presolved.model.map(|model| Task::new(model, options, devices)).transpose()?.flatten();
-    Ok(Prepared { task, clamped: presolved.clamped })
+    Ok(Prepared { task, clamps: presolved.clamps })
 }
 
 /// Searches on the task's devices, and passes each batch of verified solutions to `print`.
@@ -83,7 +101,7 @@ pub fn solve(
     print: impl FnMut(&[Assignment]) -> Result<()>,
 ) -> Result<Outcome> {
     let Some(task) = prepared.task else {
-        return Ok(Outcome { solutions: 0, exhausted: true, clamped: prepared.clamped });
+        return Ok(Outcome { exhausted: true, ..Outcome::default() }.within(&prepared.clamps));
     };
     let search = handle.search.get_or_init(|| Search::new(task));
     if handle.stopped.load(Ordering::SeqCst) {
@@ -92,7 +110,14 @@ pub fn solve(
     search.start();
     let outcome = collect(program, search, print);
     search.board.end(Verdict::Stopped);
-    Ok(Outcome { clamped: prepared.clamped, ..outcome? })
+    let mut outcome = outcome?;
+    if search.task.goal == Goal::Optimise {
+        let state = search.board.lock();
+        let (best, bound) = (state.findings.best_objective(), state.findings.objective_bound);
+        outcome.objective_bound =
+            Some(best.map_or(bound, |best| if outcome.exhausted { best } else { best.max(bound) }));
+    }
+    Ok(outcome.within(&prepared.clamps))
 }
 
 /// Takes a running search's solutions until it has a verdict.
@@ -147,7 +172,7 @@ pub fn collect(
                 return Ok(Outcome {
                     solutions,
                     exhausted: verdict == Verdict::Exhausted,
-                    clamped: false,
+                    objective_bound: None,
                 });
             }
             None if task.goal == Goal::Optimise && !task.repeatable => {

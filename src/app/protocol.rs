@@ -81,14 +81,12 @@ impl Block {
         let Some(Search { task, board }) = search else { return };
         self.add("variables", task.image.variable_count() - 1);
         self.add("propagators", task.image.header.propagator_count);
-        if task.goal == Goal::Optimise {
-            let state = board.lock();
-            let (best, bound) = (state.findings.best_objective(), state.findings.objective_bound);
-            if let Some(best) = best {
-                self.add("objective", task.model.stated(best));
-            }
-            let bound =
-                best.map_or(bound, |best| if outcome.exhausted { best } else { best.max(bound) });
+        if task.goal == Goal::Optimise
+            && let Some(best) = board.lock().findings.best_objective()
+        {
+            self.add("objective", task.model.stated(best));
+        }
+        if let Some(bound) = outcome.objective_bound {
             self.add("objectiveBound", task.model.stated(bound));
         }
         for (finder, count) in &statistics.improvements {

@@ -163,11 +163,6 @@ impl Session {
             }?)
         };
         let outcome = solve::solve(&program, prepared, &self.handle, print)?;
-        if outcome.exhausted && outcome.clamped {
-            log::warn!(
-                "a variable has no bound, so one was invented: the result only holds within it"
-            );
-        }
         let search = self.handle.search();
         self.output.print(protocol::ending(outcome, search, &self.options, self.started))?;
         // Freeing a large program piece by piece would only delay the exit.
