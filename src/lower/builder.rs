@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::flatzinc::{Argument, Declaration, Type};
 use crate::int_set::IntSet;
-use crate::model::{Constraint, Interval, Model, SharedArrays, VALUE_LIMIT, VariableId, View};
+use crate::model::{
+    Constraint, Constraints, Interval, Model, Origin, SharedArrays, VALUE_LIMIT, VariableId, View,
+};
 
 /// A constraint takes about as much memory as this many arguments.
 const CONSTRAINT_SIZE: i64 = 6;
@@ -21,7 +23,10 @@ pub struct Builder<'program> {
     pub declarations: &'program [Declaration],
     /// Where each declaration's part of [`Model::sources`] starts, and where the last one ends.
     starts: Vec<u32>,
-    infeasible: bool,
+    /// Of the call being lowered.
+    pub origin: Origin,
+    /// Of the first call that was found to be impossible.
+    failure: Option<Origin>,
     /// How much more may be posted, in arguments. Once it is negative, lowering fails.
     pub room: i64,
 }
@@ -43,7 +48,7 @@ impl<'program> Builder<'program> {
                     names.push(format!("({element} in {name})").into());
                 }
             } else {
-                self.infeasible |= domain.is_empty();
+                self.fail_if(domain.is_empty());
                 let variable = self.model.add_variable(domain.clone());
                 self.model.sources.push(variable);
                 names.push(name.clone());
@@ -58,9 +63,10 @@ impl<'program> Builder<'program> {
     }
 
     pub fn finish(mut self) -> Model {
-        if self.infeasible {
+        if let Some(origin) = self.failure {
             // Whatever could not be restricted may break the other constraints' assumptions.
-            self.model.constraints = vec![Constraint::Clause(Vec::new())];
+            self.model.constraints = Constraints::default();
+            self.model.constraints.add(Constraint::Clause(Vec::new()), origin);
         }
         self.keep_extreme_bounds_finite();
         self.model
@@ -93,23 +99,29 @@ impl<'program> Builder<'program> {
         }
         self.room -= size;
         if self.room >= 0 {
-            self.model.constraints.push(constraint);
+            self.model.constraints.add(constraint, self.origin);
         }
     }
 
     pub fn fail(&mut self) {
-        self.infeasible = true;
+        self.failure.get_or_insert(self.origin);
+    }
+
+    fn fail_if(&mut self, is_impossible: bool) {
+        if is_impossible {
+            self.fail();
+        }
     }
 
     /// Confines a view to `values` at once, as the constraints' assumptions about domains need.
     pub fn restrict(&mut self, view: View, values: &IntSet) {
         if let Some(value) = view.as_constant() {
-            self.infeasible |= !values.contains(value);
-            return;
+            return self.fail_if(!values.contains(value));
         }
         let domain = &mut self.model.domains[view.variable.index()];
         *domain = domain.intersection(&values.transformed(view.negated, view.invert(0)));
-        self.infeasible |= domain.is_empty();
+        let is_empty = domain.is_empty();
+        self.fail_if(is_empty);
     }
 
     /// Confines a view to the positions of an array.

@@ -7,7 +7,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::int_set::IntSet;
-use crate::model::{Constraint, Interval, Linear, Model, Relation, SharedArrays, Span, Term, View};
+use crate::model::{
+    Constraint, Interval, Linear, Model, Origin, Relation, SharedArrays, Span, Term, View,
+};
 use crate::presolve::{Comparison, Fact, Rewriter, compare};
 
 /// A `Disjunctive` with more tasks than this has too many pairs.
@@ -42,8 +44,12 @@ pub fn changes_for_learning(model: &Model) -> bool {
 
 /// The equivalent of a presolved model for the workers that learn. Variables are only appended.
 pub fn for_learning(model: &Model) -> Model {
-    let mut decomposer = Decomposer { model: model.clone(), equalities: FxHashMap::default() };
-    let constraints = std::mem::take(&mut decomposer.model.constraints);
+    let mut decomposer = Decomposer {
+        model: model.clone(),
+        equalities: FxHashMap::default(),
+        origin: Origin::default(),
+    };
+    let (constraints, origins) = std::mem::take(&mut decomposer.model.constraints).into_parts();
     for constraint in &constraints {
         if let Constraint::Equal { when, unless, left, right } = *constraint
             && when == !unless
@@ -51,7 +57,10 @@ pub fn for_learning(model: &Model) -> Model {
             decomposer.equalities.insert((left, right), when);
         }
     }
-    constraints.into_iter().for_each(|constraint| decomposer.decompose(constraint));
+    for (constraint, origin) in constraints.into_iter().zip(origins) {
+        decomposer.origin = origin;
+        decomposer.decompose(constraint);
+    }
     decomposer.model
 }
 
@@ -70,12 +79,14 @@ struct Decomposer {
     model: Model,
     /// The Boolean that says whether two sides, as [`compare`] spells them, are equal.
     equalities: FxHashMap<(View, View), View>,
+    /// Of the constraint being decomposed, whose parts inherit it.
+    origin: Origin,
 }
 
 impl Decomposer {
     fn decompose(&mut self, constraint: Constraint) {
         match constraint {
-            _ if !is_decomposed(&constraint) => self.model.constraints.push(constraint),
+            _ if !is_decomposed(&constraint) => self.add(constraint),
             Constraint::Disjunctive { tasks, strict } => self.disjunctive(&tasks, strict),
             Constraint::Diffn { boxes, strict } => self.separate_pairs(&boxes, strict),
             Constraint::Count { items, shift, values, count } => {
@@ -86,11 +97,7 @@ impl Decomposer {
                 self.post(Constraint::Linear(sum));
             }
             Constraint::AllDifferent { items, except, .. } => {
-                self.model.constraints.push(Constraint::AllDifferent {
-                    items,
-                    except,
-                    hall: false,
-                });
+                self.add(Constraint::AllDifferent { items, except, hall: false });
             }
             _ => unreachable!("no other constraint is decomposed"),
         }
@@ -103,7 +110,7 @@ impl Decomposer {
         let time_tabled = busy.len() >= TIME_TABLED_TASKS;
         let time_table = Constraint::Cumulative { tasks: busy, capacity: one };
         if time_tabled && !time_table.is_ground() {
-            self.model.constraints.push(time_table);
+            self.add(time_table);
         }
         if tasks.len() <= PAIRED_TASKS || needs_pairs(&self.model, tasks, strict) {
             self.separate_pairs(&tasks.iter().map(|&task| [task]).collect::<Vec<_>>(), strict);
@@ -172,27 +179,29 @@ impl Decomposer {
         match compare(left, right, &self.model.domains) {
             Comparison::Literal(literal) => literal,
             Comparison::Open(left, right) => {
-                *self.equalities.entry((left, right)).or_insert_with(|| {
-                    let when = self.model.add_boolean();
-                    self.model.constraints.push(Constraint::Equal {
-                        when,
-                        unless: !when,
-                        left,
-                        right,
-                    });
-                    when
-                })
+                if let Some(&known) = self.equalities.get(&(left, right)) {
+                    return known;
+                }
+                let when = self.model.add_boolean();
+                self.add(Constraint::Equal { when, unless: !when, left, right });
+                self.equalities.insert((left, right), when);
+                when
             }
         }
     }
 
-    /// Adds a constraint in normal form.
+    /// Adds a constraint that is in normal form.
+    fn add(&mut self, constraint: Constraint) {
+        self.model.constraints.add(constraint, self.origin);
+    }
+
+    /// Brings a constraint into normal form, and adds it.
     fn post(&mut self, constraint: Constraint) {
         let (mut facts, mut arrays) = (Vec::new(), SharedArrays::default());
         let mut rewriter =
             Rewriter { domains: &self.model.domains, facts: &mut facts, arrays: &mut arrays };
         let rest = rewriter.rewrite(constraint).expect("presolve leaves room for decompositions");
-        self.model.constraints.extend(rest);
+        rest.into_iter().for_each(|rest| self.add(rest));
         for fact in facts {
             match fact {
                 Fact::Within(item, set) => self.confine(item, &set),
@@ -200,12 +209,7 @@ impl Decomposer {
                     Comparison::Literal(literal) => self.confine(literal, &IntSet::range(1, 1)),
                     Comparison::Open(left, right) => {
                         let (when, unless) = (View::TRUE, View::FALSE);
-                        self.model.constraints.push(Constraint::Equal {
-                            when,
-                            unless,
-                            left,
-                            right,
-                        });
+                        self.add(Constraint::Equal { when, unless, left, right });
                     }
                 },
             }
@@ -221,7 +225,7 @@ impl Decomposer {
             self.confine(witness, &IntSet::range(0, 0));
             self.confine(witness, &IntSet::range(1, 1));
         } else if set != domain {
-            self.model.constraints.push(Constraint::Member { guard: View::TRUE, item, set });
+            self.add(Constraint::Member { guard: View::TRUE, item, set });
         }
     }
 }

@@ -12,12 +12,14 @@ mod search;
 mod sets;
 mod tables;
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 
 use self::builder::Builder;
 pub use self::learning::{changes_for_learning, for_learning, suits_learning};
 use crate::flatzinc::{Assignment, Goal, Program, Type, Value};
-use crate::model::Model;
+use crate::model::{CallId, Model, Place};
 
 /// A call on sets or on a named array is short, but can stand for millions of arguments. A model may
 /// have this many, which take about 2 GB, and a few more for each call, so that a long file fits.
@@ -33,15 +35,18 @@ pub fn lower(program: &Program) -> Result<Model> {
 pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
     let mut builder = Builder::with_room(room);
     builder.declare(&program.variables);
-    for call in &program.constraints {
-        let place = || format!("line {}: {}", call.line, call.name);
-        builder.call(call).with_context(place)?;
+    let places =
+        program.constraints.iter().map(|call| Place { line: call.line, predicate: call.name });
+    let places: Arc<[Place]> = places.collect();
+    for (index, (call, &place)) in program.constraints.iter().zip(places.iter()).enumerate() {
+        builder.origin = CallId::at(index).into();
+        builder.call(call).context(place)?;
         ensure!(
             builder.room >= 0,
-            "{}: the model is too large: it expands to more than {room} arguments",
-            place()
+            "{place}: the model is too large: it expands to more than {room} arguments"
         );
     }
+    builder.model.places = places;
     for item in program.outputs.iter().flat_map(|output| output.items.iter()) {
         let views = builder.sources_of(item).to_vec();
         builder.model.outputs.extend(views);

@@ -16,8 +16,9 @@ impl Display for Model {
             let comment = if aliases.is_empty() { "" } else { "  % " };
             writeln!(out, "variable x{index} in {domain}{comment}{}", aliases.join(", "))?;
         }
-        for constraint in &self.constraints {
-            writeln!(out, "constraint {constraint}")?;
+        for (constraint, origin) in self.constraints.with_origins() {
+            let comment = self.place_of(origin).map(|place| format!("  % {place}"));
+            writeln!(out, "constraint {constraint}{}", comment.unwrap_or_default())?;
         }
         for phase in &self.search.phases {
             let (variables, values) = (name(phase.variable_order), name(phase.value_order));

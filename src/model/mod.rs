@@ -1,15 +1,19 @@
 //! The solver's own form of a problem: integer variables, views of them, and a few constraints.
 
 mod constraint;
+mod constraints;
 mod display;
 mod holds;
 mod interval;
+mod origin;
 mod search;
 mod view;
 mod visit;
 
 pub use constraint::*;
+pub use constraints::Constraints;
 pub use interval::Interval;
+pub use origin::{CallId, Origin, Place};
 pub use search::*;
 pub use view::{VariableId, View};
 
@@ -30,7 +34,7 @@ pub const SUM_LIMIT: i64 = 1 << 62;
 pub struct Model {
     /// By [`VariableId`]. The first is [`VariableId::ZERO`].
     pub domains: Vec<IntSet>,
-    pub constraints: Vec<Constraint>,
+    pub constraints: Constraints,
     /// Always maximised: a minimisation is held negated.
     pub objective: Option<View>,
     pub minimises: bool,
@@ -39,6 +43,8 @@ pub struct Model {
     pub sources: Vec<View>,
     /// What the program calls each of the sources, for messages.
     pub names: Arc<[CompactString]>,
+    /// By [`CallId`].
+    pub places: Arc<[Place]>,
     /// Two solutions print the same exactly when these agree.
     pub outputs: Vec<View>,
     /// What the modeller chooses, as opposed to what follows from those choices.
@@ -53,12 +59,13 @@ impl Default for Model {
     fn default() -> Self {
         Self {
             domains: vec![IntSet::range(0, 0)],
-            constraints: Vec::new(),
+            constraints: Constraints::default(),
             objective: None,
             minimises: false,
             search: SearchAnnotations::default(),
             sources: Vec::new(),
             names: Arc::default(),
+            places: Arc::default(),
             outputs: Vec::new(),
             decisions: Vec::new(),
             clamped: Vec::new(),
@@ -80,6 +87,20 @@ impl Model {
     /// A value of the objective, as the program states it.
     pub fn stated(&self, objective: i64) -> i64 {
         if self.minimises { -objective } else { objective }
+    }
+
+    /// The origin's calls, for people; `None` if it has none.
+    pub fn place_of(&self, origin: Origin) -> Option<String> {
+        let places = origin.calls().map(|call| self.places[call.index()].to_string());
+        places.reduce(|first, second| format!("{first}, {second}"))
+    }
+
+    /// An error about a constraint, which begins with its place.
+    pub fn refusal(&self, origin: Origin, reason: String) -> anyhow::Error {
+        anyhow::Error::msg(match self.place_of(origin) {
+            Some(place) => format!("{place}: {reason}"),
+            None => reason,
+        })
     }
 
     pub fn domain(&self, view: View) -> IntSet {

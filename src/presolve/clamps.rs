@@ -96,7 +96,7 @@ impl Clamps {
         for &Clamp { side, limit } in &clamps {
             model.clamped.push(View::of(side.variable));
             let outcome = simplifier.store.restrict(side, &IntSet::range(i64::MIN, limit));
-            outcome.map_err(|_| Stop::TooLarge(vec![side.variable]))?;
+            outcome.map_err(|_| Stop::too_large([side.variable]))?;
         }
         self.clamps.extend(clamps);
         Ok(())
@@ -112,7 +112,7 @@ impl Clamps {
         let store = match &rivals {
             Ok(rivals) => &rivals.store,
             Err(Stop::Infeasible) => return None,
-            Err(Stop::TooLarge(_)) => &unclamped.simplifier.store,
+            Err(Stop::TooLarge(..)) => &unclamped.simplifier.store,
         };
         let (cuts, invented): (Vec<Clamp>, Vec<Clamp>) = (self.clamps.iter())
             .filter(|clamp| !clamp.is_implied_by(store))

@@ -3,19 +3,18 @@
 use std::mem::{replace, take};
 
 use super::simplifier::Simplifier;
-use crate::model::{Constraint, Model, VariableId, View};
+use crate::model::{Constraint, Constraints, Model, VariableId, View};
 
 /// Puts a settled simplifier's domains and constraints back into the model that they came from.
 pub fn compact(mut model: Model, simplifier: Simplifier) -> Model {
-    let Simplifier { store, constraints, .. } = simplifier;
-    model.constraints = {
-        #[expect(
-            clippy::filter_map_identity,
-            reason = "unlike `flatten`, it reuses the allocation"
-        )]
-        constraints.into_iter().filter_map(|slot| slot).collect()
-    };
-    model.constraints.shrink_to_fit();
+    let Simplifier { store, constraints, mut origins, .. } = simplifier;
+    let mut slots = constraints.iter();
+    origins.retain(|_| slots.next().is_some_and(Option::is_some));
+    #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, it reuses the allocation")]
+    let mut constraints: Vec<_> = constraints.into_iter().filter_map(|slot| slot).collect();
+    constraints.shrink_to_fit();
+    origins.shrink_to_fit();
+    model.constraints = Constraints::from_parts(constraints, origins);
     for_each_listed_view(&mut model, |view| *view = store.resolve(*view));
 
     let mut unnumbered = vec![false; store.domains().len()];

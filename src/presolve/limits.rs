@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::clamps::Clamp;
 use super::simplifier::Simplifier;
 use super::store::{Stop, Store};
-use crate::model::{Constraint, Interval, Linear, SUM_LIMIT, VALUE_LIMIT, VariableId, View};
+use crate::model::{
+    Constraint, Interval, Linear, Origin, SUM_LIMIT, VALUE_LIMIT, VariableId, View,
+};
 
 /// A clamp uses only this part of the room, since later aliases move values into the constants.
 const HEADROOM_DIVISOR: i128 = 2;
@@ -17,6 +19,7 @@ struct Excess {
     variables: Vec<VariableId>,
     /// It would fit if none of its open variables were larger than this.
     room: i128,
+    origin: Origin,
 }
 
 /// Expects settled constraints. `None` if nothing is too large.
@@ -24,9 +27,9 @@ pub fn needed_clamps(simplifier: &Simplifier) -> Result<Option<Vec<Clamp>>, Stop
     let excesses = excesses(simplifier);
     let store = &simplifier.store;
     let mut limits = BTreeMap::new();
-    for Excess { variables, room } in &excesses {
+    for Excess { variables, room, origin } in &excesses {
         if *room < HEADROOM_DIVISOR || !variables.iter().any(|&variable| store.is_open(variable)) {
-            return Err(Stop::TooLarge(variables.clone()));
+            return Err(Stop::TooLarge(variables.clone(), *origin));
         }
         for &variable in variables.iter().filter(|&&variable| store.is_open(variable)) {
             let limit = limits.entry(variable).or_insert(i128::MAX);
@@ -42,20 +45,25 @@ pub fn needed_clamps(simplifier: &Simplifier) -> Result<Option<Vec<Clamp>>, Stop
 
 /// Expects settled constraints.
 pub fn check(simplifier: &Simplifier) -> Result<(), Stop> {
-    excesses(simplifier).pop().map_or(Ok(()), |excess| Err(Stop::TooLarge(excess.variables)))
+    excesses(simplifier)
+        .pop()
+        .map_or(Ok(()), |excess| Err(Stop::TooLarge(excess.variables, excess.origin)))
 }
 
 fn excesses(simplifier: &Simplifier) -> Vec<Excess> {
     let store = &simplifier.store;
-    let mut excesses: Vec<_> =
-        store.images().filter_map(|view| view_excess(store, view, VALUE_LIMIT)).collect();
-    for constraint in simplifier.remaining() {
-        match constraint {
-            Constraint::Clause(_) => {}
-            Constraint::Linear(linear) => excesses.extend(sum_excess(store, linear)),
-            _ => {
+    let mut excesses: Vec<_> = store
+        .images()
+        .filter_map(|view| view_excess(store, view, VALUE_LIMIT, Origin::default()))
+        .collect();
+    for (slot, &origin) in simplifier.constraints.iter().zip(&simplifier.origins) {
+        match slot {
+            None | Some(Constraint::Clause(_)) => {}
+            Some(Constraint::Linear(linear)) => excesses.extend(sum_excess(store, linear, origin)),
+            Some(constraint) => {
                 let limit = view_limit(constraint);
-                constraint.for_each_view(|view| excesses.extend(view_excess(store, view, limit)));
+                constraint
+                    .for_each_view(|view| excesses.extend(view_excess(store, view, limit, origin)));
             }
         }
     }
@@ -74,13 +82,13 @@ fn view_limit(constraint: &Constraint) -> i64 {
     SUM_LIMIT / addends.max(LEAST_ADDENDS)
 }
 
-fn view_excess(store: &Store, view: View, limit: i64) -> Option<Excess> {
+fn view_excess(store: &Store, view: View, limit: i64, origin: Origin) -> Option<Excess> {
     let (limit, offset) = (i128::from(limit), i128::from(view.offset).abs());
     let size = Interval::of(view, store.domains()).magnitude().max(offset);
-    (size > limit).then(|| Excess { variables: vec![view.variable], room: limit - offset })
+    (size > limit).then(|| Excess { variables: vec![view.variable], room: limit - offset, origin })
 }
 
-fn sum_excess(store: &Store, linear: &Linear) -> Option<Excess> {
+fn sum_excess(store: &Store, linear: &Linear, origin: Origin) -> Option<Excess> {
     let mut room = i128::from(SUM_LIMIT) - i128::from(linear.constant).abs();
     let (mut open_size, mut open_weight) = (0, 0);
     for term in &linear.terms {
@@ -96,5 +104,6 @@ fn sum_excess(store: &Store, linear: &Linear) -> Option<Excess> {
     (open_size > room).then(|| Excess {
         variables: linear.terms.iter().map(|term| term.view.variable).collect(),
         room: room / open_weight.max(1),
+        origin,
     })
 }

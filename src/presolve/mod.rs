@@ -26,7 +26,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 pub use self::clamps::{Caveat, Claim, Clamps};
 use self::messages::{LIMITS, names};
@@ -72,9 +72,9 @@ fn normalize(mut model: Model, clamps: &mut Clamps) -> Result<Option<Model>> {
     match simplify(&mut simplifier, &mut model, clamps) {
         Ok(()) => Ok(Some(compact::compact(model, simplifier))),
         Err(Stop::Infeasible) => Ok(None),
-        Err(Stop::TooLarge(variables)) => {
+        Err(Stop::TooLarge(variables, origin)) => {
             let names = names(&model, &simplifier.store, &variables);
-            bail!("numbers too large around {names}: {LIMITS}")
+            Err(model.refusal(origin, format!("numbers too large around {names}: {LIMITS}")))
         }
     }
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::infer::infer_bounds;
 use super::rewrite::{Fact, Overflow, Rewriter};
 use super::store::{Stop, Store};
-use crate::model::{Constraint, Model, SharedArrays, VALUE_LIMIT, VariableId, View};
+use crate::model::{Constraint, Model, Origin, SharedArrays, VALUE_LIMIT, VariableId, View};
 
 /// A constraint with more arguments waits until the others have settled.
 const SHORT: usize = 16;
@@ -20,6 +20,8 @@ pub struct Simplifier {
     pub store: Store,
     /// `None` once dropped.
     pub constraints: Vec<Option<Constraint>>,
+    /// By the constraints' positions.
+    pub origins: Vec<Origin>,
     arrays: SharedArrays,
     facts: Vec<Fact>,
 }
@@ -27,9 +29,11 @@ pub struct Simplifier {
 impl Simplifier {
     /// Takes the model's domains and constraints.
     pub fn new(model: &mut Model) -> Self {
+        let (constraints, origins) = take(&mut model.constraints).into_parts();
         Self {
             store: Store::new(take(&mut model.domains)),
-            constraints: take(&mut model.constraints).into_iter().map(Some).collect(),
+            constraints: constraints.into_iter().map(Some).collect(),
+            origins,
             arrays: SharedArrays::default(),
             facts: Vec::new(),
         }
@@ -60,7 +64,8 @@ impl Simplifier {
             }
             let Some(position) = agenda.pop() else { return Ok(()) };
             self.visit(position).map_err(|mut stop| {
-                if let Stop::TooLarge(variables) = &mut stop {
+                if let Stop::TooLarge(variables, origin) = &mut stop {
+                    *origin = self.origins[position as usize];
                     variables.extend(watchers.scope(position));
                 }
                 stop
@@ -78,11 +83,11 @@ impl Simplifier {
         });
         // A sum folds its offsets into its constant.
         if !fits && !matches!(constraint, Constraint::Linear(_)) {
-            return Err(Stop::TooLarge(Vec::new()));
+            return Err(Stop::too_large([]));
         }
         let domains = self.store.domains();
         let mut rewriter = Rewriter { domains, facts: &mut self.facts, arrays: &mut self.arrays };
-        *slot = rewriter.rewrite(constraint).map_err(|Overflow| Stop::TooLarge(Vec::new()))?;
+        *slot = rewriter.rewrite(constraint).map_err(|Overflow| Stop::too_large([]))?;
         if let Some(constraint) = slot {
             infer_bounds(constraint, domains, &mut self.facts);
         }

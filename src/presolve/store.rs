@@ -8,7 +8,7 @@
 
 use super::rewrite::Fact;
 use crate::int_set::IntSet;
-use crate::model::{Interval, VALUE_LIMIT, VariableId, View};
+use crate::model::{Interval, Origin, VALUE_LIMIT, VariableId, View};
 
 /// A bound beyond this is worth inferring, lest a sum be too large.
 pub const WIDE: i64 = 1 << 31;
@@ -17,8 +17,14 @@ pub const WIDE: i64 = 1 << 31;
 #[derive(Debug)]
 pub enum Stop {
     Infeasible,
-    /// Something about these variables exceeds the limits.
-    TooLarge(Vec<VariableId>),
+    /// Something about these variables exceeds the limits, perhaps in one constraint.
+    TooLarge(Vec<VariableId>, Origin),
+}
+
+impl Stop {
+    pub fn too_large(variables: impl Into<Vec<VariableId>>) -> Self {
+        Self::TooLarge(variables.into(), Origin::default())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -169,7 +175,7 @@ impl Store {
         let view = self.resolve(view);
         let values = Interval::of(view, &self.domains);
         if domain.size() <= WIDE as u64 && !Interval::of_range(domain.bounds()).encloses(values) {
-            return Err(Stop::TooLarge(vec![view.variable]));
+            return Err(Stop::too_large([view.variable]));
         }
         Ok(())
     }
@@ -180,7 +186,7 @@ impl Store {
         if low > high {
             Err(Stop::Infeasible)
         } else if low > VALUE_LIMIT || high < -VALUE_LIMIT {
-            Err(Stop::TooLarge(vec![root]))
+            Err(Stop::too_large([root]))
         } else if low == high {
             self.relabel(root, View::constant(low))
         } else if low + 1 < high {
@@ -219,7 +225,7 @@ impl Store {
             let node = &mut self.nodes[member.index()];
             node.image = node.image.substitute(image);
             if node.image.offset.abs() > VALUE_LIMIT {
-                return Err(Stop::TooLarge(vec![root, image.variable]));
+                return Err(Stop::too_large([root, image.variable]));
             }
             self.changed.push(member);
             member = node.next;

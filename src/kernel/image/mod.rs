@@ -61,10 +61,17 @@ pub struct Image {
 impl Image {
     /// The image's root is the model's domains; [`crate::kernel::stepper::settle`] propagates it.
     pub fn build(model: &Model, purpose: Purpose) -> Result<Self> {
+        Self::build_within(model, purpose, WORD_LIMIT)
+    }
+
+    fn build_within(model: &Model, purpose: Purpose, word_limit: usize) -> Result<Self> {
+        let too_large =
+            || format!("the model is too large: it compiles to more than {word_limit} words");
         let mut builder = Builder::new(model, purpose);
         builder.post_sparse_domains();
-        for constraint in &model.constraints {
+        for (constraint, origin) in model.constraints.with_origins() {
             builder.post(constraint);
+            ensure!(builder.words.len() < word_limit, model.refusal(origin, too_large()));
         }
         if purpose.neighbourhoods {
             builder.add_choices();
@@ -73,10 +80,7 @@ impl Image {
             builder.add_plans(planning);
         }
         let image = builder.finish();
-        ensure!(
-            image.words.len() < WORD_LIMIT,
-            "the model is too large: it compiles to more than {WORD_LIMIT} words"
-        );
+        ensure!(image.words.len() < word_limit, too_large());
         Ok(image)
     }
 
@@ -118,5 +122,25 @@ impl Image {
     pub fn objective_bounds(&self) -> (i64, i64) {
         let layout::View { bound, offset } = self.header.objective;
         (offset + self.root()[bound as usize], offset - self.root()[bound as usize ^ 1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{flatzinc, lower};
+
+    #[test]
+    fn the_constraint_that_overfills_an_image_is_named() {
+        let text = "array [1..500] of var 1..500: xs;
+            constraint int_lt(xs[1], xs[2]);
+            constraint pharos_all_different(xs, {});
+            solve satisfy;";
+        let model = lower::lower(&flatzinc::parse("test", text).unwrap()).unwrap();
+        let error = Image::build_within(&model, Purpose::default(), 1000).unwrap_err().to_string();
+        assert!(
+            error.starts_with("line 3: pharos_all_different: the model is too large"),
+            "{error}"
+        );
     }
 }

@@ -3,6 +3,7 @@
 mod clamps;
 mod enumerate;
 mod normal_form;
+mod origins;
 mod random;
 mod shapes;
 

@@ -168,7 +168,7 @@ fn brute_force(program: &Program) -> Vec<Assignment> {
     solutions
 }
 
-fn admits(model: &Model, program: &Program, solution: &Assignment) -> bool {
+pub fn admits(model: &Model, program: &Program, solution: &Assignment) -> bool {
     let values =
         program.variables.iter().zip(&solution.0).flat_map(|(variable, value)| match value {
             Value::Int(value) => vec![*value],
@@ -207,7 +207,7 @@ fn with_extremes(text: &str, random: &mut Rng) -> String {
 }
 
 /// Many small constraints on a few variables, so that one rewrite enables another.
-fn tangle(seed: u64) -> String {
+pub fn tangle(seed: u64) -> String {
     // `I` is an integer variable, `B` a Boolean one, `S` a sign and `C` a constant.
     const TEMPLATES: &[&str] = &[
         "int_lin_eq([S,S],[I,I],C)",

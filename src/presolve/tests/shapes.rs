@@ -34,7 +34,7 @@ fn aliases_and_constants_disappear() {
         variable x1 in {0..7}  % x = x1, y = -x1+12\n\
         variable x2 in {0..1}  % z = x2+3\n\
         variable x3 in {0..1}  % b = x3, count = x3\n\
-        constraint -x1 + 2*x2 + x3 <= -1\n\
+        constraint -x1 + 2*x2 + x3 <= -1  % line 9: int_lin_le\n\
         search first_fail, indomain_max: [-x1+12, x2+3]\n\
         minimize x1\n";
     assert_eq!(model.to_string(), expected);
@@ -163,10 +163,13 @@ fn only_a_failure_after_a_clamp_is_marked() {
 fn what_cannot_fit_is_refused_by_name() {
     for (items, expected) in [
         ("var 4000000000000000000..4000000000000000009: far", "`far`"),
-        ("var int: power; int_pow(10,30,power)", "`power`"),
+        (
+            "var int: power; int_pow(10,30,power)",
+            "line 2: int_pow: numbers too large around `power`",
+        ),
         (
             "var 0..99: a; var 0..99: b; int_lin_ne([900000000000000001,-900000000000000000],[a,b],7)",
-            "`a`, `b`",
+            "line 3: int_lin_ne: numbers too large around `a`, `b`",
         ),
         ("var 0..9: a; int_times(a,a,9223372036854775807)", "line 2: int_times"),
     ] {
