@@ -175,7 +175,7 @@ fn every_explanation_held_earlier_and_implies_its_pruning() {
                     hall: false,
                 });
             }
-            let alone = Model { constraints, ..model.clone() };
+            let alone = Model { constraints: constraints.into(), ..model.clone() };
             let mut variables = BTreeSet::new();
             constraint.for_each_view(|view| _ = variables.insert(view.variable.index()));
             let variables: Vec<_> = variables.into_iter().collect();
