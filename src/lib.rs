@@ -21,5 +21,6 @@ mod solve;
 #[cfg(test)]
 mod tests;
 mod verify;
+mod workers;
 
 pub use app::run;

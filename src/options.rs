@@ -70,6 +70,14 @@ pub struct Options {
     #[arg(long, value_enum, default_value_t)]
     pub strategy: Strategy,
 
+    /// Comma-separated workers to run, in place of the strategy's
+    #[arg(long, value_name = "LIST", default_value_t, hide_default_value = true)]
+    pub workers: String,
+
+    /// Give the same solutions in the same order on every run, for a seed and a number of threads
+    #[arg(long)]
+    pub deterministic: bool,
+
     /// Which variable to branch on, in place of the model's choice
     #[arg(long, value_name = "ORDER", default_value = MODEL_ORDER)]
     #[arg(value_parser = order::<VariableOrder>())]

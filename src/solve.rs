@@ -1,17 +1,17 @@
 //! From a program to its verified solutions.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::flatzinc::{self, Assignment, Program};
-use crate::kernel::device::Selection;
 use crate::kernel::layout::Goal;
 use crate::options::Options;
-use crate::portfolio::{Search, Solution, Task, Verdict};
+use crate::portfolio::{Job, Parameters, Search, Unprinted, Verdict};
 use crate::presolve::{Caveat, Claim, Clamps, presolve};
+use crate::workers::Task;
 use crate::{kernel::stepper, lower, verify};
 
 /// Improvements are printed no closer together than this, nor than a few times their own cost.
@@ -67,7 +67,7 @@ impl Handle {
     pub fn stop(&self) {
         self.stopped.store(true, Ordering::SeqCst);
         if let Some(search) = self.search() {
-            search.board.end(Verdict::Stopped);
+            search.hub.end(Verdict::Stopped);
         }
     }
 }
@@ -75,7 +75,7 @@ impl Handle {
 /// A program after presolve.
 pub struct Prepared {
     /// `None` if there is no solution.
-    pub task: Option<Task>,
+    pub job: Option<Job>,
     clamps: Clamps,
 }
 
@@ -85,39 +85,33 @@ pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
         !(options.count && is_optimisation),
         "--count needs a model that ends in `solve satisfy`"
     );
-    let devices = Selection::parse(&options.devices)?;
+    let parameters = Parameters::new(options)?;
     let presolved =
         presolve(lower::lower(program)?, |model| stepper::root_domains(model, options.domains))?;
-    let task =
-        presolved.model.map(|model| Task::new(model, options, devices)).transpose()?.flatten();
-    Ok(Prepared { task, clamps: presolved.clamps })
+    let job = presolved.model.map(|model| parameters.for_model(model, options));
+    Ok(Prepared { job: job.transpose()?.flatten(), clamps: presolved.clamps })
 }
 
-/// Searches on the task's devices, and passes each batch of verified solutions to `print`.
+/// Searches on the job's devices, and passes each batch of verified solutions to `print`.
 pub fn solve(
     program: &Program,
     prepared: Prepared,
     handle: &Handle,
     print: impl FnMut(&[Assignment]) -> Result<()>,
 ) -> Result<Outcome> {
-    let Some(task) = prepared.task else {
+    let Some(job) = prepared.job else {
         return Ok(Outcome { exhausted: true, ..Outcome::default() }.within(&prepared.clamps));
     };
-    let search = handle.search.get_or_init(|| Search::new(task));
+    let search = handle.search.get_or_init(|| Search::new(job));
     if handle.stopped.load(Ordering::SeqCst) {
         handle.stop();
     }
     search.start();
     let outcome = collect(program, search, print);
-    search.board.end(Verdict::Stopped);
-    let mut outcome = outcome?;
-    if search.task.goal == Goal::Optimise {
-        let state = search.board.lock();
-        let (best, bound) = (state.findings.best_objective(), state.findings.objective_bound);
-        outcome.objective_bound =
-            Some(best.map_or(bound, |best| if outcome.exhausted { best } else { best.max(bound) }));
-    }
-    Ok(outcome.within(&prepared.clamps))
+    search.hub.end(Verdict::Stopped);
+    let is_optimisation = search.job.task.goal == Goal::Optimise;
+    let objective_bound = is_optimisation.then(|| search.hub.lock().objective_bound());
+    Ok(Outcome { objective_bound, ..outcome? }.within(&prepared.clamps))
 }
 
 /// Takes a running search's solutions until it has a verdict.
@@ -126,32 +120,24 @@ pub fn collect(
     search: &Search,
     mut print: impl FnMut(&[Assignment]) -> Result<()>,
 ) -> Result<Outcome> {
-    let (task, board) = (&*search.task, &*search.board);
-    let limit = task
-        .options
-        .solution_limit
-        .filter(|&limit| limit > 0 && task.goal != Goal::Count)
-        .unwrap_or(u64::MAX);
+    let (Job { task, parameters }, hub) = (&*search.job, &*search.hub);
+    let limit = task.solution_limit;
     let prints_early =
-        task.goal == Goal::List || (task.goal == Goal::Optimise && task.prints_improvements);
+        task.goal == Goal::List || (task.goal == Goal::Optimise && parameters.prints_improvements);
     let (mut printed, mut room) = (0, 1);
     loop {
-        drop(board.wait_while(Duration::MAX, |state| {
-            !prints_early || state.findings.unprinted.is_empty()
+        drop(hub.wait_while(Duration::MAX, |exchange| {
+            !prints_early || exchange.output.queue.is_empty()
         }));
-        let (batch, verdict, count) = board.update(|state| {
-            let unprinted = &mut state.findings.unprinted;
-            let length =
-                unprinted.len().min(room).min((limit - printed).try_into().unwrap_or(room));
-            // After a stop there is no time for a long list, but always for the best.
-            if state.verdict == Some(Verdict::Stopped) {
-                unprinted.drain(
-                    ..if task.goal == Goal::Optimise { unprinted.len() - length.min(1) } else { 0 },
-                );
-                unprinted.truncate(length);
+        let (batch, verdict, count) = hub.update(|exchange| {
+            let queue = &mut exchange.output.queue;
+            let length = queue.len().min(room).min((limit - printed).try_into().unwrap_or(room));
+            // After a stop there is no time for a long list. Improvements are few.
+            if exchange.verdict == Some(Verdict::Stopped) && task.goal != Goal::Optimise {
+                queue.truncate(length);
             }
-            let batch: Vec<_> = unprinted.drain(..length.min(unprinted.len())).collect();
-            (batch, state.verdict.clone().filter(|_| unprinted.is_empty()), state.findings.count)
+            let batch: Vec<_> = queue.drain(..length).collect();
+            (batch, exchange.verdict.clone().filter(|_| queue.is_empty()), exchange.count())
         });
         let started = Instant::now();
         print(
@@ -175,8 +161,8 @@ pub fn collect(
                     objective_bound: None,
                 });
             }
-            None if task.goal == Goal::Optimise && !task.repeatable => {
-                drop(board.wait_while(
+            None if task.goal == Goal::Optimise && !parameters.in_rounds => {
+                drop(hub.wait_while(
                     IMPROVEMENT_GAP.max(IMPROVEMENT_COST_FACTOR * started.elapsed()),
                     |_| true,
                 ));
@@ -187,11 +173,10 @@ pub fn collect(
 }
 
 /// Checks a solution against the program as it was read, with code that the search does not share.
-fn verified(program: &Program, task: &Task, solution: &Arc<Solution>) -> Result<Assignment> {
+fn verified(program: &Program, task: &Task, found: &Unprinted) -> Result<Assignment> {
+    let Unprinted { solution, device } = found;
     let assignment = lower::assignment(program, &task.model, &solution.values);
-    let wrong = |what: String| {
-        anyhow!("internal error: {} found a wrong solution: {what}", solution.device)
-    };
+    let wrong = |what: String| anyhow!("internal error: {device} found a wrong solution: {what}");
     verify::check(program, &assignment).map_err(|violation| wrong(violation.to_string()))?;
     if let Some(objective) = verify::objective(program, &assignment) {
         let claimed = task.model.stated(solution.objective);

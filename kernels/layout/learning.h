@@ -4,6 +4,7 @@
 #define CAUSE_DECISION -1
 #define CAUSE_HOLES -2
 #define CAUSE_NOGOOD -3
+#define CAUSE_RUST -4 /* Less the number of a propagator that is written in Rust. */
 
 /* No trail entry: the fact held at the root. */
 #define NO_ENTRY -1

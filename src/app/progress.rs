@@ -25,20 +25,22 @@ impl Progress {
     }
 
     pub fn update(&self, search: &Search) {
-        let elapsed = search.board.started.elapsed();
+        let elapsed = search.hub.started.elapsed();
         if elapsed < FIRST_DRAW {
             return;
         }
         let seconds = elapsed.as_secs_f64();
-        let state = search.board.lock();
-        let found = match (search.task.goal, state.findings.best_objective()) {
-            (Goal::Optimise, Some(best)) => format!("best {}, ", search.task.model.stated(best)),
-            (Goal::Count, _) => format!("{} solutions, ", HumanCount(state.count())),
+        let exchange = search.hub.lock();
+        let found = match (search.job.task.goal, exchange.solutions.best_objective()) {
+            (Goal::Optimise, Some(best)) => {
+                format!("best {}, ", search.job.task.model.stated(best))
+            }
+            (Goal::Count, _) => format!("{} solutions, ", HumanCount(exchange.count())),
             _ => String::new(),
         };
-        let rate = HumanCount((state.statistics.total().nodes() as f64 / seconds) as u64);
-        let done = 100.0 * state.share_done();
-        drop(state);
+        let rate = HumanCount((exchange.statistics.total().nodes() as f64 / seconds) as u64);
+        let done = 100.0 * exchange.share_done();
+        drop(exchange);
         self.0
             .set_message(format!("{seconds:.0} s, {found}{rate} nodes/s, {done:.1}% of the tree"));
     }

@@ -6,8 +6,9 @@ use std::time::Instant;
 use crate::flatzinc::{Assignment, Program};
 use crate::kernel::layout::Goal;
 use crate::options::Options;
-use crate::portfolio::{Search, Task};
+use crate::portfolio::{Search, Statistics};
 use crate::solve::Outcome;
+use crate::workers::Task;
 
 pub fn solutions(program: &Program, assignments: &[Assignment]) -> String {
     assignments
@@ -57,11 +58,11 @@ impl Block {
     }
 
     fn add_search(&mut self, outcome: Outcome, search: Option<&Search>, started: Instant) {
-        let search_started = search.map_or_else(Instant::now, |search| search.board.started);
+        let search_started = search.map_or_else(Instant::now, |search| search.hub.started);
         self.add("initTime", format_args!("{:.6}", (search_started - started).as_secs_f64()));
         self.add("solveTime", format_args!("{:.6}", search_started.elapsed().as_secs_f64()));
         let statistics =
-            search.map(|search| search.board.lock().statistics.clone()).unwrap_or_default();
+            search.map(|search| search.hub.lock().statistics.clone()).unwrap_or_default();
         let total = statistics.total();
         for (name, count) in [
             ("nodes", total.nodes()),
@@ -78,11 +79,12 @@ impl Block {
         ] {
             self.add(name, count);
         }
-        let Some(Search { task, board }) = search else { return };
+        let Some(Search { job, hub, .. }) = search else { return };
+        let task = &job.task;
         self.add("variables", task.image.variable_count() - 1);
         self.add("propagators", task.image.header.propagator_count);
         if task.goal == Goal::Optimise
-            && let Some(best) = board.lock().findings.best_objective()
+            && let Some(best) = hub.lock().solutions.best_objective()
         {
             self.add("objective", task.model.stated(best));
         }
@@ -92,15 +94,32 @@ impl Block {
         for (finder, count) in &statistics.improvements {
             self.add(&format!("improvedBy{finder}"), count);
         }
-        for (device, counts) in &statistics.devices {
-            // MiniZinc reads these names as its own identifiers.
-            let device = device.replace(':', "");
-            self.add(&format!("{device}Nodes"), counts.nodes());
-            self.add(&format!("{device}Subproblems"), counts.subproblems);
-            self.add(&format!("{device}Time"), format_args!("{:.6}", counts.present.as_secs_f64()));
-            let share =
-                counts.busy.as_secs_f64() / counts.present.as_secs_f64().max(f64::MIN_POSITIVE);
+        self.add_devices(&statistics);
+    }
+
+    fn add_devices(&mut self, statistics: &Statistics) {
+        // MiniZinc reads these names as its own identifiers.
+        let identifier = |device: &str| device.replace(':', "");
+        for (device, present) in &statistics.presence {
+            let (row, device) = (statistics.of_device(device), identifier(device));
+            self.add(&format!("{device}Nodes"), row.counts.nodes());
+            self.add(&format!("{device}Subproblems"), row.counts.subproblems);
+            self.add(&format!("{device}Time"), format_args!("{:.6}", present.as_secs_f64()));
+            let busy = row.time.saturating_sub(row.counts.idle).as_secs_f64();
+            let share = busy / present.as_secs_f64().max(f64::MIN_POSITIVE);
             self.add(&format!("{device}BusyShare"), format_args!("{:.3}", share.min(1.0)));
+        }
+        for ((device, worker), row) in &statistics.rows {
+            let figures = format!(
+                "\"time {:.3}, work {}, nodes {}, failures {}, solutions {}, bounds {}\"",
+                row.time.as_secs_f64(),
+                row.counts.work,
+                row.counts.nodes(),
+                row.counts.failures,
+                row.solutions,
+                row.bounds,
+            );
+            self.add(&format!("{}_{worker}", identifier(device)), figures);
         }
     }
 }

@@ -118,7 +118,7 @@ impl Session {
 
     /// The end of a list that is cut short anyway is worth less than the one best solution.
     fn patience(&self) -> Duration {
-        let lists = self.handle.search().is_some_and(|search| search.task.goal == Goal::List);
+        let lists = self.handle.search().is_some_and(|search| search.job.task.goal == Goal::List);
         match (self.interruption.age().is_some(), lists) {
             (true, true) => SHORT_PATIENCE,
             (false, false) => Duration::MAX,
@@ -147,11 +147,11 @@ impl Session {
         if !self.claim() {
             return Ok(());
         }
-        if let Some(task) = &prepared.task {
-            log::info!("host threads: {}", task.threads);
+        if let Some(job) = &prepared.job {
+            log::info!("host threads: {}", job.parameters.threads);
         }
         if self.options.print_model {
-            self.output.print(protocol::model(prepared.task.as_ref()))?;
+            self.output.print(protocol::model(prepared.job.as_ref().map(|job| &job.task)))?;
         }
         let print = |batch: &[Assignment]| {
             let solutions = protocol::solutions(&program, batch);

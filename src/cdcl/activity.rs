@@ -2,14 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Literal;
-use super::state::State;
+use super::literal::Literal;
+use super::trail::Trail;
 
 const DECAY: f64 = 0.95;
 const RESCALE_AT: f64 = 1e100;
-/// Wide domains offer atoms without end; beyond this many, the scores start over.
+/// Wide domains offer atoms without end; beyond this many, the less active half is dropped.
 const CANDIDATE_LIMIT: usize = 1 << 20;
-const NOT_IN_HEAP: u32 = u32::MAX;
+/// The atoms of a variable with up to this many values are found by position, and others by hash.
+const INDEXED_WIDTH: u64 = 1024;
+const NONE: u32 = u32::MAX;
 
 /// What has a score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,54 +21,97 @@ pub enum Grain {
     Variables,
 }
 
+#[derive(Clone, Copy)]
 struct Candidate {
     literal: Literal,
+    /// In the heap.
     place: u32,
     score: f64,
+}
+
+/// A variable's stretch of the index, which it gets when it is first bumped.
+#[derive(Clone, Copy)]
+struct Stretch {
+    low: i64,
+    /// 0 if the variable is too wide.
+    values: u32,
+    first: u32,
 }
 
 pub struct Activity {
     grain: Grain,
     candidates: Vec<Candidate>,
-    numbers: FxHashMap<Literal, u32>,
+    stretches: Vec<Stretch>,
+    /// The candidates' numbers.
+    index: Vec<u32>,
+    hashed: FxHashMap<Literal, u32>,
     /// A binary heap of candidates, highest score first.
-    heap: Vec<u32>,
+    heap: Vec<(f64, u32)>,
     /// Candidates found decided, each with the level at which they were.
     decided: Vec<(usize, u32)>,
     increment: f64,
 }
 
 impl Activity {
-    pub fn new(grain: Grain) -> Self {
-        Self {
+    pub fn new(grain: Grain, bounds: impl Iterator<Item = (i64, i64)>) -> Self {
+        let mut activity = Self {
             grain,
             candidates: Vec::new(),
-            numbers: FxHashMap::default(),
+            stretches: Vec::new(),
+            index: Vec::new(),
+            hashed: FxHashMap::default(),
             heap: Vec::new(),
             decided: Vec::new(),
             increment: 1.0,
+        };
+        bounds.for_each(|bounds| activity.add_variable(bounds));
+        activity
+    }
+
+    pub fn add_variable(&mut self, (low, high): (i64, i64)) {
+        let values = match high.abs_diff(low) + 1 {
+            _ if self.grain == Grain::Variables => 1,
+            values @ ..=INDEXED_WIDTH => values as u32,
+            _ => 0,
+        };
+        self.stretches.push(Stretch { low, values, first: NONE });
+    }
+
+    /// Where a positive literal's candidate number is kept.
+    fn number_of(&mut self, literal: Literal) -> &mut u32 {
+        let stretch = &mut self.stretches[literal.variable()];
+        let position = match self.grain {
+            Grain::Atoms => 2 * literal.value.abs_diff(stretch.low) + u64::from(literal.is_bound()),
+            Grain::Variables => 0,
+        };
+        if position >= 2 * u64::from(stretch.values) {
+            return self.hashed.entry(literal).or_insert(NONE);
+        } else if stretch.first == NONE {
+            stretch.first = self.index.len() as u32;
+            self.index.resize(self.index.len() + 2 * stretch.values as usize, NONE);
         }
+        &mut self.index[stretch.first as usize + position as usize]
     }
 
     pub fn bump(&mut self, literal: Literal) {
-        let literal = literal.positive();
-        let key = if self.grain == Grain::Atoms {
-            literal
-        } else {
-            Literal::at_least(2 * literal.variable(), 0)
-        };
+        self.raise(literal.positive(), self.increment);
+    }
+
+    #[inline]
+    fn raise(&mut self, literal: Literal, gain: f64) {
         let fresh = self.candidates.len() as u32;
-        let number = *self.numbers.entry(key).or_insert(fresh);
+        let number = self.number_of(literal);
+        *number = fresh.min(*number);
+        let number = *number;
         if number == fresh {
-            self.candidates.push(Candidate { literal, place: NOT_IN_HEAP, score: 0.0 });
-            self.insert(number);
+            self.candidates.push(Candidate { literal, place: NONE, score: gain });
+            return self.insert(number);
         }
         let candidate = &mut self.candidates[number as usize];
-        candidate.literal = literal;
-        candidate.score += self.increment;
-        if candidate.place != NOT_IN_HEAP {
-            let place = candidate.place;
-            self.rise(place as usize, number);
+        (candidate.literal, candidate.score) = (literal, candidate.score + gain);
+        let Candidate { place, score, .. } = *candidate;
+        if place != NONE {
+            self.rise(place as usize, (score, number));
         }
     }
 
@@ -74,11 +119,22 @@ impl Activity {
     pub fn decay(&mut self) {
         self.increment /= DECAY;
         if self.candidates.len() > CANDIDATE_LIMIT {
-            *self = Self::new(self.grain);
-        } else if self.increment > RESCALE_AT {
+            self.drop_weaker_half();
+        }
+        if self.increment > RESCALE_AT {
             self.candidates.iter_mut().for_each(|candidate| candidate.score /= RESCALE_AT);
+            self.heap.iter_mut().for_each(|entry| entry.0 /= RESCALE_AT);
             self.increment /= RESCALE_AT;
         }
+    }
+
+    fn drop_weaker_half(&mut self) {
+        let mut kept = std::mem::take(&mut self.candidates);
+        kept.sort_by(|left, right| right.score.total_cmp(&left.score));
+        kept.truncate(kept.len() / 2);
+        self.stretches.iter_mut().for_each(|stretch| stretch.first = NONE);
+        (self.index, self.hashed, self.heap, self.decided) = Default::default();
+        kept.into_iter().for_each(|candidate| self.raise(candidate.literal, candidate.score));
     }
 
     /// Makes what was decided at `level` or deeper a candidate again.
@@ -89,65 +145,78 @@ impl Activity {
     }
 
     /// The most active open literal, in the sense that agrees with `preferred` values.
-    pub fn choose(&mut self, state: &State, preferred: &[i64]) -> Option<Literal> {
+    pub fn choose(&mut self, trail: &Trail, preferred: &[i64]) -> Option<Literal> {
         loop {
-            let number = *self.heap.first()?;
+            let (_, number) = *self.heap.first()?;
             let literal = self.candidates[number as usize].literal;
-            let (variable, (low, high)) = (literal.variable(), state.bounds(literal.variable()));
+            let (variable, (low, high)) = (literal.variable(), trail.bounds(literal.variable()));
             let value = preferred[variable].clamp(low, high);
-            if state.is_open(literal) {
+            if trail.is_open(literal) {
                 return Some(if literal.holds_for(value) { literal } else { !literal });
             } else if self.grain == Grain::Variables && low < high {
-                return Some(if value < high {
-                    Literal::at_least(2 * variable + 1, -value)
-                } else {
-                    Literal::at_least(2 * variable, value)
-                });
+                let side = if value < high { Literal::at_most } else { Literal::at_least };
+                return Some(side(2 * variable, value));
             }
             self.remove_first();
-            self.decided.push((state.level(), number));
+            self.decided.push((trail.level(), number));
         }
     }
 
-    fn score(&self, number: u32) -> f64 {
-        self.candidates[number as usize].score
-    }
-
-    fn put(&mut self, place: usize, number: u32) {
-        self.heap[place] = number;
-        self.candidates[number as usize].place = place as u32;
+    fn put(&mut self, place: usize, entry: (f64, u32)) {
+        self.heap[place] = entry;
+        self.candidates[entry.1 as usize].place = place as u32;
     }
 
     fn insert(&mut self, number: u32) {
-        self.heap.push(number);
-        self.rise(self.heap.len() - 1, number);
+        let entry = (self.candidates[number as usize].score, number);
+        self.heap.push(entry);
+        self.rise(self.heap.len() - 1, entry);
     }
 
-    fn rise(&mut self, mut place: usize, number: u32) {
-        while place > 0 && self.score(self.heap[(place - 1) / 2]) < self.score(number) {
+    fn rise(&mut self, mut place: usize, entry: (f64, u32)) {
+        while place > 0 && self.heap[(place - 1) / 2].0 < entry.0 {
             self.put(place, self.heap[(place - 1) / 2]);
             place = (place - 1) / 2;
         }
-        self.put(place, number);
+        self.put(place, entry);
     }
 
     fn remove_first(&mut self) {
-        let first = self.heap.swap_remove(0);
-        self.candidates[first as usize].place = NOT_IN_HEAP;
-        let Some(&number) = self.heap.first() else { return };
+        let (_, first) = self.heap.swap_remove(0);
+        self.candidates[first as usize].place = NONE;
+        let Some(&entry) = self.heap.first() else { return };
         let mut place = 0;
-        while let Some(&left) = self.heap.get(2 * place + 1) {
-            let right_is_higher = self
-                .heap
-                .get(2 * place + 2)
-                .is_some_and(|&right| self.score(right) > self.score(left));
+        while let Some(left) = self.heap.get(2 * place + 1) {
+            let right_is_higher =
+                self.heap.get(2 * place + 2).is_some_and(|right| right.0 > left.0);
             let child = 2 * place + 1 + usize::from(right_is_higher);
-            if self.score(self.heap[child]) <= self.score(number) {
+            if self.heap[child].0 <= entry.0 {
                 break;
             }
             self.put(place, self.heap[child]);
             place = child;
         }
-        self.put(place, number);
+        self.put(place, entry);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_most_active_atoms_outlast_a_flood_of_others() {
+        let mut activity = Activity::new(Grain::Atoms, [(0, 9), (0, 1 << 40)].into_iter());
+        let favourites = [Literal::at_least(0, 5), Literal::at_least(2, 7)];
+        favourites.repeat(3).into_iter().for_each(|literal| activity.bump(literal));
+        (100..100 + CANDIDATE_LIMIT as i64)
+            .for_each(|value| activity.bump(Literal::at_least(2, value)));
+        activity.decay();
+        assert!(activity.candidates.len() < CANDIDATE_LIMIT);
+        for favourite in favourites {
+            let number = *activity.number_of(favourite);
+            assert_eq!(activity.candidates[number as usize].score, 3.0);
+        }
+        assert_eq!(activity.heap[0].0, 3.0);
     }
 }

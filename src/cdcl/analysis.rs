@@ -2,24 +2,18 @@
 
 use std::collections::BinaryHeap;
 
-use super::Literal;
 use super::activity::Activity;
-use super::nogoods::{NogoodId, Nogoods};
-use super::state::{Need, State};
-use crate::kernel::layout::{Atom, CAUSE_DECISION, CAUSE_HOLES, CAUSE_NOGOOD, Test};
+use super::engine::{Conflict, Engine};
+use super::literal::Literal;
+use super::nogoods::NogoodId;
+use super::trail::{Need, Trail};
+use crate::kernel::layout::{Atom, CAUSE_DECISION, CAUSE_NOGOOD, Test};
 
 /// How far minimisation follows reasons, and the longest that it looks into.
 const MINIMISATION_DEPTH: usize = 8;
 const MINIMISATION_WIDTH: usize = 48;
 /// The trail is taken back once resolution is this many entries behind its end.
 const LOOK_BACK: usize = 512;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Conflict {
-    /// The store refused a change.
-    Refused,
-    Violated(NogoodId),
-}
 
 /// What one analysis knows of a trail entry.
 #[derive(Clone, Copy, Default)]
@@ -36,8 +30,8 @@ pub struct Analysis {
     /// The literal to assert against comes first, then the one of the deepest other level.
     pub nogood: Vec<Literal>,
     pub backjump_level: usize,
-    /// The number of levels among its literals.
-    pub span: u32,
+    /// The number of levels among its literals (Audemard and Simon, IJCAI 2009).
+    pub lbd: u32,
     pub work: u64,
     number: u32,
     notes: Vec<Note>,
@@ -51,141 +45,63 @@ pub struct Analysis {
     slots_in: Vec<(u32, usize)>,
 }
 
-/// The literals that an entry's change stands for, as far as they are needed.
-pub fn literals_of(state: &State, need: Need) -> impl Iterator<Item = Literal> + use<> {
-    let slot = state.stepper.entry(need.entry).0.slot;
-    let owner = (!state.is_bound_slot(slot)).then(|| state.owner(slot));
-    let mut bits = if owner.is_some() { need.amount } else { 1 };
-    std::iter::from_fn(move || {
-        let bit = i64::from((bits != 0).then_some(bits.trailing_zeros())?);
-        bits &= bits - 1;
-        Some(owner.map_or(Literal::at_least(slot as usize, need.amount), |(variable, start)| {
-            Literal::new(variable, Test::NotEqual, start + bit)
-        }))
-    })
-}
-
-/// Adds bounds and disequalities that held before an entry, and imply a literal that it made true.
-pub fn explain(
-    state: &mut State,
-    nogoods: &Nogoods,
-    entry: usize,
-    needed: Literal,
-    atoms: &mut Vec<Atom>,
-) {
-    let (change, reason) = state.stepper.entry(entry);
-    let removed = |bound: i64| {
-        Atom::from(Literal::new(
-            needed.variable(),
-            Test::NotEqual,
-            if change.slot % 2 == 0 { bound } else { -bound },
-        ))
-    };
-    if reason.record == CAUSE_HOLES || reason.shaved != 0 {
-        atoms.push(Literal::at_least(change.slot as usize, change.before).into());
-    }
-    match reason.record {
-        CAUSE_HOLES => atoms.extend((change.before..needed.value).map(removed)),
-        CAUSE_NOGOOD => cite_all(&nogoods.literals(NogoodId(reason.detail as u32))[1..], atoms),
-        _ => {
-            let needed = if reason.shaved != 0 { removed(change.before) } else { needed.into() };
-            state.stepper.explain(&state.root, entry, needed, atoms);
-        }
-    }
-}
-
-fn cite_all(literals: &[Literal], atoms: &mut Vec<Atom>) {
-    for &literal in literals {
-        if literal.test() == Test::Equal {
-            atoms.push(Literal::new(literal.variable(), Test::AtLeast, literal.value).into());
-            atoms.push(
-                Literal::new(literal.variable(), Test::NegatedAtLeast, -literal.value).into(),
-            );
-        } else {
-            atoms.push(literal.into());
-        }
-    }
-}
-
-/// Adds literals that hold and cannot all do so.
-pub fn explain_conflict(
-    state: &mut State,
-    nogoods: &Nogoods,
-    conflict: Conflict,
-    atoms: &mut Vec<Atom>,
-) {
-    match conflict {
-        Conflict::Violated(id) => cite_all(nogoods.literals(id), atoms),
-        Conflict::Refused => {
-            // The least that the refused bound had to be, to cross the opposite one.
-            let entry = state.stepper.trail().len();
-            let slot = state.stepper.entry(entry).0.slot as usize;
-            let opposite = Literal::at_least(slot ^ 1, state.stepper.store()[slot ^ 1]);
-            atoms.push(opposite.into());
-            explain(state, nogoods, entry, !opposite, atoms);
-        }
-    }
-}
-
 impl Analysis {
     /// Returns false if the conflict needs no decision at all.
     pub fn run(
         &mut self,
-        state: &mut State,
-        nogoods: &mut Nogoods,
+        engine: &mut Engine,
         activity: &mut Activity,
         conflict: Conflict,
     ) -> bool {
-        self.begin(state);
-        if let Conflict::Violated(id) = conflict {
-            nogoods.note_use(id);
-        }
-        explain_conflict(state, nogoods, conflict, &mut self.atoms);
+        self.begin(&mut engine.trail);
+        engine.explain_conflict(conflict, &mut self.atoms);
+        let mut used = match conflict {
+            Conflict::Violated(id) => Some(id),
+            Conflict::Refused => None,
+        };
         let asserting = loop {
-            self.absorb_atoms(state);
+            let trail = &mut engine.trail;
+            let levels = self.absorb_atoms(trail);
+            used.inspect(|&id| engine.nogoods.note_use(id, levels));
             let Some(entry) = self.entries.pop() else { return false };
             // Looking into the past walks back from a slot's last entry, which would make a long
             // chain of changes to one bound quadratic.
-            if state.stepper.trail().len() > entry + LOOK_BACK {
-                state.stepper.undo(entry + 1);
+            if trail.stepper.trail().len() > entry + LOOK_BACK {
+                trail.stepper.undo(entry + 1);
             }
             let need = self.need(entry);
-            literals_of(state, need).for_each(|literal| activity.bump(literal));
-            if let Some(literal) = self.as_implication_point(state, need) {
+            trail.literals_of(need).for_each(|literal| activity.bump(literal));
+            if let Some(literal) = self.as_implication_point(trail, need) {
                 break literal;
             }
-            let reason = state.stepper.reason(entry);
-            if reason.record == CAUSE_NOGOOD {
-                nogoods.note_use(NogoodId(reason.detail as u32));
-            }
-            for literal in literals_of(state, need) {
-                explain(state, nogoods, entry, literal, &mut self.atoms);
+            let reason = trail.stepper.reason(entry);
+            used = (reason.record == CAUSE_NOGOOD).then_some(NogoodId(reason.detail as u32));
+            for literal in trail.literals_of(need) {
+                engine.explain(entry, literal, &mut self.atoms);
             }
         };
-        let mut rest: Vec<_> = std::mem::take(&mut self.entries)
-            .into_sorted_vec()
-            .into_iter()
-            .map(|entry| self.need(entry))
-            .collect();
+        let mut rest: Vec<_> = self.entries.drain().collect();
+        rest.sort_unstable();
+        let mut rest: Vec<_> = rest.into_iter().map(|entry| self.need(entry)).collect();
         for &need in &rest {
-            self.levels_in[state.level_of(need.entry)] = self.number;
-            literals_of(state, need).for_each(|literal| activity.bump(literal));
+            self.levels_in[engine.trail.level_of(need.entry)] = self.number;
+            engine.trail.literals_of(need).for_each(|literal| activity.bump(literal));
         }
-        rest.retain(|&need| !self.follows(state, nogoods, need, MINIMISATION_DEPTH));
-        self.assemble(state, asserting, &rest);
+        rest.retain(|&need| !self.follows(engine, need, MINIMISATION_DEPTH));
+        self.assemble(&engine.trail, asserting, &rest);
         activity.decay();
         true
     }
 
-    fn begin(&mut self, state: &mut State) {
+    fn begin(&mut self, trail: &mut Trail) {
         if self.number == u32::MAX {
-            *self = Self::default();
+            *self = Self { work: self.work, ..Self::default() };
         }
         self.number += 1;
-        state.note_levels();
-        self.notes.resize(self.notes.len().max(state.stepper.trail().len()), Note::default());
-        self.levels_in.resize(self.levels_in.len().max(state.level() + 1), 0);
-        self.slots_in.resize(2 * state.stepper.image.variable_count(), (0, 0));
+        trail.note_levels();
+        self.notes.resize(self.notes.len().max(trail.stepper.trail().len()), Note::default());
+        self.levels_in.resize(self.levels_in.len().max(trail.level() + 1), 0);
+        self.slots_in.resize(2 * trail.variable_count(), (0, 0));
     }
 
     fn need(&self, entry: usize) -> Need {
@@ -193,36 +109,39 @@ impl Analysis {
     }
 
     /// Notes that the nogood implies a need. Returns whether its entry is new to this analysis.
-    fn note_implied(&mut self, state: &State, need: Need) -> bool {
+    fn note_implied(&mut self, trail: &Trail, need: Need) -> bool {
         let note = &mut self.notes[need.entry];
         let is_new = std::mem::replace(&mut note.implied_in, self.number) != self.number;
-        note.amount = if is_new { need.amount } else { merged(state, need, note.amount) };
+        note.amount = if is_new { need.amount } else { trail.merged(need, note.amount) };
         is_new
     }
 
-    fn absorb_atoms(&mut self, state: &State) {
+    /// Returns about how many levels the atoms are from.
+    fn absorb_atoms(&mut self, trail: &Trail) -> u32 {
         self.work += self.atoms.len() as u64 + 8;
+        let mut levels = 0u64;
         while let Some(atom) = self.atoms.pop() {
-            if let Some(need) = state.locate(atom.into())
-                && self.note_implied(state, need)
-            {
+            let Some(need) = trail.locate(atom.into()) else { continue };
+            levels |= 1 << (trail.level_of(need.entry) as u32 % u64::BITS);
+            if self.note_implied(trail, need) {
                 self.entries.push(need.entry);
             }
         }
+        levels.count_ones()
     }
 
     /// One literal for all that the nogood has left at the level of the entry just taken from it.
-    fn as_implication_point(&mut self, state: &State, need: Need) -> Option<Literal> {
-        let level_start = state.marks[state.level_of(need.entry) - 1];
+    fn as_implication_point(&mut self, trail: &Trail, need: Need) -> Option<Literal> {
+        let level_start = trail.marks[trail.level_of(need.entry) - 1];
         let next_at_level = |entries: &BinaryHeap<usize>| {
             entries.peek().copied().filter(|&next| next >= level_start)
         };
-        let (change, reason) = state.stepper.entry(need.entry);
+        let (change, reason) = trail.stepper.entry(need.entry);
         let is_decision = reason.record == CAUSE_DECISION;
         // A variable fixed on a hole makes a literal both true and false. Its negation may then
         // hold already where the search jumps to, and asserting it would change nothing.
-        let asserts = |literal: &Literal| is_decision || !state.is_false(*literal);
-        let mut literals = literals_of(state, need);
+        let asserts = |literal: &Literal| is_decision || !trail.is_false(*literal);
+        let mut literals = trail.literals_of(need);
         let literal = literals.next().filter(|_| literals.next().is_none())?;
         let Some(partner) = next_at_level(&self.entries) else {
             return Some(literal).filter(asserts);
@@ -231,10 +150,10 @@ impl Analysis {
         // Two bounds that meet are one equality, as are the two entries of such a decision.
         let variable = literal.variable();
         let meet = literal.is_bound()
-            && state.stepper.entry(partner).0.slot == change.slot ^ 1
+            && trail.stepper.entry(partner).0.slot == change.slot ^ 1
             && self.notes[partner].amount == -need.amount;
-        let equality = Literal::new(variable, Test::Equal, state.bounds(variable).0);
-        if !(is_decision || (meet && state.has_bitmap(variable))) || !asserts(&equality) {
+        let equality = Literal::new(variable, Test::Equal, trail.bounds(variable).0);
+        if !(is_decision || (meet && trail.has_bitmap(variable))) || !asserts(&equality) {
             return None;
         }
         self.entries.pop();
@@ -246,29 +165,31 @@ impl Analysis {
     }
 
     /// Whether the nogood's earlier literals imply a need.
-    fn follows(&mut self, state: &mut State, nogoods: &Nogoods, need: Need, depth: usize) -> bool {
-        if state.stepper.reason(need.entry).record == CAUSE_DECISION {
+    fn follows(&mut self, engine: &mut Engine, need: Need, depth: usize) -> bool {
+        if engine.trail.stepper.reason(need.entry).record == CAUSE_DECISION {
             return false;
         }
         let first = self.atoms.len();
-        for literal in literals_of(state, need) {
-            explain(state, nogoods, need.entry, literal, &mut self.atoms);
+        for literal in engine.trail.literals_of(need) {
+            engine.explain(need.entry, literal, &mut self.atoms);
         }
         let end = self.atoms.len();
         self.work += (end - first) as u64 + 8;
         let depth = if end - first > MINIMISATION_WIDTH { 0 } else { depth };
         let follows = (first..end).all(|place| {
-            let Some(cited) = state.locate(self.atoms[place].into()) else { return true };
+            let Some(cited) = engine.trail.locate(self.atoms[place].into()) else { return true };
             let note = self.notes[cited.entry];
-            if note.implied_in == self.number && merged(state, cited, note.amount) == note.amount {
+            if note.implied_in == self.number
+                && engine.trail.merged(cited, note.amount) == note.amount
+            {
                 return true;
             }
             let hopeless = depth == 0
                 || note.essential_in == self.number
-                || self.levels_in[state.level_of(cited.entry)] != self.number;
-            let follows = !hopeless && self.follows(state, nogoods, cited, depth - 1);
+                || self.levels_in[engine.trail.level_of(cited.entry)] != self.number;
+            let follows = !hopeless && self.follows(engine, cited, depth - 1);
             if follows {
-                self.note_implied(state, cited);
+                self.note_implied(&engine.trail, cited);
             } else {
                 self.notes[cited.entry].essential_in = self.number;
             }
@@ -279,25 +200,25 @@ impl Analysis {
     }
 
     /// Writes the nogood, with only the strongest literal on each bound and two that meet as one.
-    fn assemble(&mut self, state: &State, asserting: Literal, rest: &[Need]) {
+    fn assemble(&mut self, trail: &Trail, asserting: Literal, rest: &[Need]) {
         self.nogood.clear();
-        (self.backjump_level, self.span) = (0, 1);
-        self.push(state, asserting);
+        (self.backjump_level, self.lbd) = (0, 1);
+        self.push(trail, asserting);
         let mut last_level = 0;
         for &need in rest.iter().rev() {
             let length = self.nogood.len();
-            literals_of(state, need).for_each(|literal| self.push(state, literal));
-            let level = state.level_of(need.entry);
+            trail.literals_of(need).for_each(|literal| self.push(trail, literal));
+            let level = trail.level_of(need.entry);
             if self.nogood.len() > length && level != last_level {
                 self.backjump_level = self.backjump_level.max(level);
-                self.span += 1;
+                self.lbd += 1;
                 last_level = level;
             }
         }
     }
 
     /// Literals arrive latest first, so one on a bound that is already there is weaker.
-    fn push(&mut self, state: &State, literal: Literal) {
+    fn push(&mut self, trail: &Trail, literal: Literal) {
         let place = self.nogood.len();
         if literal.test() == Test::Equal {
             self.slots_in[2 * literal.variable()..][..2].fill((self.number, place));
@@ -311,25 +232,16 @@ impl Analysis {
             if number == self.number
                 && other > 0
                 && self.nogood[other].value == -literal.value
-                && state.has_bitmap(literal.variable())
+                && trail.has_bitmap(literal.variable())
             {
                 self.nogood[other] = Literal::new(
                     literal.variable(),
                     Test::Equal,
-                    state.bounds(literal.variable()).0,
+                    trail.bounds(literal.variable()).0,
                 );
                 return;
             }
         }
         self.nogood.push(literal);
-    }
-}
-
-/// The amount that covers both a need and another amount of the same entry.
-fn merged(state: &State, need: Need, amount: i64) -> i64 {
-    if state.is_bound_slot(state.stepper.trail()[need.entry].slot) {
-        need.amount.max(amount)
-    } else {
-        need.amount | amount
     }
 }

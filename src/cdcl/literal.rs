@@ -7,7 +7,9 @@ use strum::VariantArray;
 use crate::kernel::layout::{ATOM_TESTS, Atom, Test};
 
 /// `x >= v`, `-x >= v`, `x = v` or `x != v`. In a nogood, the last two need `x` to have a bitmap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable,
+)]
 #[repr(C, packed(4))]
 pub struct Literal {
     pub code: u32,
@@ -15,6 +17,9 @@ pub struct Literal {
 }
 
 impl Literal {
+    /// The variable that is always 0 is at least 1.
+    pub const FALSE: Self = Self { code: Test::AtLeast as u32, value: 1 };
+
     pub fn new(variable: usize, test: Test, value: i64) -> Self {
         Self { code: (variable * ATOM_TESTS as usize + test as usize) as u32, value }
     }
@@ -22,6 +27,11 @@ impl Literal {
     /// The bound in `slot` is at least `value`.
     pub fn at_least(slot: usize, value: i64) -> Self {
         Self::new(slot / 2, Test::VARIANTS[slot % 2], value)
+    }
+
+    /// What `slot` holds the lower bound of is at most `value`.
+    pub fn at_most(slot: usize, value: i64) -> Self {
+        Self::at_least(slot ^ 1, -value)
     }
 
     pub fn variable(self) -> usize {

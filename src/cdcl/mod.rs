@@ -1,20 +1,25 @@
-//! Lazy clause generation on the host (Ohrimenko, Stuckey and Codish, Constraints 2009).
+//! A lazy clause generation solver (Ohrimenko, Stuckey and Codish, Constraints 2009), as a library.
 //!
-//! The kernels' propagators run through a [`Stepper`](crate::kernel::stepper::Stepper) and explain
-//! themselves on demand. Nogoods are over atoms on the integer variables, read straight from the
-//! trail as in Aries (Bit-Monnot, ECAI 2023), so nothing is encoded as Booleans.
+//! The kernels' propagators run through a [`Stepper`](crate::kernel::stepper::Stepper), beside any
+//! [`Propagator`] written in Rust, and all explain themselves on demand. Nogoods are over atoms on
+//! the integer variables, read straight from the trail as in Aries (Bit-Monnot, ECAI 2023), so
+//! nothing is encoded as Booleans. It knows nothing of threads or of other solvers.
 
 mod activity;
 mod analysis;
-mod improver;
+mod assumptions;
+mod brancher;
+mod engine;
 mod literal;
 mod nogoods;
-mod prover;
+mod propagator;
+pub mod propagators;
 mod solver;
-mod state;
 #[cfg(test)]
 mod tests;
+mod trail;
 
-pub use improver::Improver;
+pub use activity::Grain;
+pub use brancher::Branching;
 pub use literal::Literal;
-pub use prover::Prover;
+pub use solver::{Halt, Solver};

@@ -1,8 +1,11 @@
 //! The learnt nogoods: sets of literals that are never all true. Each watches two that are not.
 
-use super::Literal;
-use super::state::State;
-use crate::kernel::layout::{ATOM_TESTS, CAUSE_NOGOOD, Change, Test};
+use bytemuck::{Pod, Zeroable};
+use strum::VariantArray;
+
+use super::literal::Literal;
+use super::trail::Trail;
+use crate::kernel::layout::{CAUSE_NOGOOD, Change, Test};
 
 /// The watches on one test of one variable are spread by value over up to this many lists.
 const BUCKET_BITS: u32 = 7;
@@ -12,12 +15,24 @@ const LIMIT_GROWTH: usize = 400;
 const LAST_LIMIT: usize = 200_000;
 const LITERAL_LIMIT: usize = 1 << 23;
 /// A nogood over this few decision levels outlasts all others.
-const GLUE_SPAN: u32 = 2;
+const GLUE_LBD: u32 = 2;
+/// In place of an LBD: it is never dropped, and does not count towards the limits.
+pub const PERMANENT: u32 = 0;
 const NO_LISTS: u32 = u32::MAX;
 
 /// Where a nogood starts in the arena.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NogoodId(pub u32);
+
+/// Comes before a nogood's literals, in the room of one.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    length: u32,
+    record: u32,
+    /// Where the last search for a literal to watch ended (Gent, JAIR 2013).
+    resume: u32,
+}
 
 #[derive(Clone, Copy)]
 struct Watch {
@@ -50,71 +65,82 @@ impl Channel {
 #[derive(Clone, Copy)]
 struct Record {
     id: NogoodId,
-    /// The number of decision levels among its literals (Audemard and Simon's LBD, IJCAI 2009).
-    span: u32,
+    /// The fewest levels that its literals have been seen to be from.
+    lbd: u32,
     last_used: u64,
 }
 
+#[derive(Default)]
 pub struct Nogoods {
-    /// Each nogood's literals, after a header that holds their count and its record's place.
+    /// Each nogood's literals, after its [`Header`].
     arena: Vec<Literal>,
     records: Vec<Record>,
     channels: Vec<Channel>,
     lists: Vec<Vec<Watch>>,
     limit: usize,
+    /// How many of the nogoods are permanent, and their room in the arena.
+    permanent: (usize, usize),
     clock: u64,
     pub work: u64,
 }
 
 impl Nogoods {
-    pub fn new(state: &State) -> Self {
-        let root = &state.root;
-        let channel = |code: usize| {
-            let literal = Literal { code: code as u32, value: 0 };
-            let slot = if literal.is_bound() { literal.slot() } else { 2 * literal.variable() };
-            let mut channel = Channel {
-                first_list: NO_LISTS,
-                shift: 0,
-                origin: root[slot],
-                last: -root[slot ^ 1],
-            };
-            channel.shift =
-                (u32::BITS - channel.key(channel.last).leading_zeros()).saturating_sub(BUCKET_BITS);
-            channel
-        };
-        let channels =
-            (0..state.stepper.image.variable_count() * ATOM_TESTS as usize).map(channel).collect();
-        Self {
-            arena: Vec::new(),
-            records: Vec::new(),
-            channels,
-            lists: Vec::new(),
-            limit: FIRST_LIMIT,
-            clock: 0,
-            work: 0,
-        }
+    pub fn new(trail: &Trail) -> Self {
+        let mut nogoods = Self { limit: FIRST_LIMIT, ..Self::default() };
+        (0..trail.variable_count()).for_each(|variable| nogoods.add_variable(trail, variable));
+        nogoods
+    }
+
+    pub fn add_variable(&mut self, trail: &Trail, variable: usize) {
+        self.channels.extend(Test::VARIANTS.iter().map(|&test| {
+            let slot = 2 * variable + usize::from(test == Test::NegatedAtLeast);
+            let (origin, last) = (trail.least(slot), trail.greatest(slot));
+            let channel = Channel { first_list: NO_LISTS, shift: 0, origin, last };
+            let bits = u32::BITS - channel.key(last).leading_zeros();
+            Channel { shift: bits.saturating_sub(BUCKET_BITS), ..channel }
+        }));
+    }
+
+    fn header(&self, id: NogoodId) -> Header {
+        bytemuck::cast(self.arena[id.0 as usize])
     }
 
     /// The first is the one that it last made false, if it is the reason of a trail entry.
     pub fn literals(&self, id: NogoodId) -> &[Literal] {
-        &self.arena[id.0 as usize + 1..][..self.arena[id.0 as usize].code as usize]
+        &self.arena[id.0 as usize + 1..][..self.header(id).length as usize]
     }
 
-    pub fn note_use(&mut self, id: NogoodId) {
-        self.records[self.arena[id.0 as usize].value as usize].last_used = self.clock;
+    /// It took part in a conflict, with literals from so many levels.
+    pub fn note_use(&mut self, id: NogoodId, lbd: u32) {
+        let place = self.header(id).record as usize;
+        let record = &mut self.records[place];
+        (record.last_used, record.lbd) = (self.clock, record.lbd.min(lbd.max(PERMANENT + 1)));
+    }
+
+    /// The nogoods behind the current branch lead the search back to it, so they count as used.
+    pub fn note_reasons(&mut self, trail: &Trail) {
+        for reason in (0..trail.stepper.trail().len()).map(|entry| trail.stepper.reason(entry)) {
+            if reason.record == CAUSE_NOGOOD {
+                self.note_use(NogoodId(reason.detail as u32), u32::MAX);
+            }
+        }
     }
 
     /// It watches its first two literals.
-    pub fn add(&mut self, literals: &[Literal], span: u32) -> NogoodId {
+    pub fn add(&mut self, literals: &[Literal], lbd: u32) -> NogoodId {
         self.clock += 1;
-        self.insert(literals, span, self.clock)
+        self.insert(literals, lbd, self.clock)
     }
 
-    fn insert(&mut self, literals: &[Literal], span: u32, last_used: u64) -> NogoodId {
+    fn insert(&mut self, literals: &[Literal], lbd: u32, last_used: u64) -> NogoodId {
         let id = NogoodId(self.arena.len() as u32);
-        self.arena.push(Literal { code: literals.len() as u32, value: self.records.len() as i64 });
+        let (length, record) = (literals.len() as u32, self.records.len() as u32);
+        self.arena.push(bytemuck::cast(Header { length, record, resume: 2 }));
+        if lbd == PERMANENT {
+            self.permanent = (self.permanent.0 + 1, self.permanent.1 + literals.len() + 1);
+        }
         self.arena.extend_from_slice(literals);
-        self.records.push(Record { id, span, last_used });
+        self.records.push(Record { id, lbd, last_used });
         self.watch(id, literals[0], literals[1]);
         self.watch(id, literals[1], literals[0]);
         id
@@ -131,29 +157,29 @@ impl Nogoods {
     }
 
     /// Visits the nogoods that watch what a change made true. Fails with one that is violated.
-    pub fn propagate(&mut self, state: &mut State, change: Change) -> Result<(), NogoodId> {
+    pub fn propagate(&mut self, trail: &mut Trail, change: Change) -> Result<(), NogoodId> {
         if self.records.is_empty() {
             return Ok(());
         }
-        if !state.is_bound_slot(change.slot) {
+        if !trail.is_bound_slot(change.slot) {
             let ((variable, start), removed) =
-                (state.owner(change.slot), (change.before ^ change.after) as u32);
+                (trail.owner(change.slot), (change.before ^ change.after) as u32);
             let (first, last) =
                 (start + i64::from(removed.trailing_zeros()), start + i64::from(removed.ilog2()));
-            return self.visit(state, Literal::new(variable, Test::NotEqual, first), last);
+            return self.visit(trail, Literal::new(variable, Test::NotEqual, first), last);
         }
         let (slot, variable) = (change.slot as usize, change.slot as usize / 2);
-        self.visit(state, Literal::at_least(slot, change.before + 1), change.after)?;
-        if state.has_bitmap(variable) {
+        self.visit(trail, Literal::at_least(slot, change.before + 1), change.after)?;
+        if trail.has_bitmap(variable) {
             let (first, last) = if slot % 2 == 0 {
                 (change.before, change.after - 1)
             } else {
                 (1 - change.after, -change.before)
             };
-            self.visit(state, Literal::new(variable, Test::NotEqual, first), last)?;
-            let (low, high) = state.bounds(variable);
-            if low == high && change.after == state.stepper.store()[slot] {
-                self.visit(state, Literal::new(variable, Test::Equal, low), low)?;
+            self.visit(trail, Literal::new(variable, Test::NotEqual, first), last)?;
+            let (low, high) = trail.bounds(variable);
+            if low == high && change.after == trail.stepper.store()[slot] {
+                self.visit(trail, Literal::new(variable, Test::Equal, low), low)?;
             }
         }
         Ok(())
@@ -161,7 +187,7 @@ impl Nogoods {
 
     /// Visits the watches on `first`, and on the same test with values up to `last`.
     #[inline]
-    fn visit(&mut self, state: &mut State, first: Literal, last: i64) -> Result<(), NogoodId> {
+    fn visit(&mut self, trail: &mut Trail, first: Literal, last: i64) -> Result<(), NogoodId> {
         let channel = self.channels[first.code as usize];
         if channel.first_list == NO_LISTS {
             return Ok(());
@@ -171,9 +197,9 @@ impl Nogoods {
             let mut place = 0;
             self.work += self.lists[list].len() as u64 / 4;
             while let Some(&watch) = self.lists[list].get(place) {
-                if !keys.contains(&watch.key) || state.is_false(watch.blocker) {
+                if !keys.contains(&watch.key) || trail.is_false(watch.blocker) {
                     place += 1;
-                } else if let Some(blocker) = self.revise(state, watch, first.code)? {
+                } else if let Some(blocker) = self.revise(trail, watch, first.code)? {
                     self.lists[list][place].blocker = blocker;
                     place += 1;
                 } else {
@@ -187,39 +213,44 @@ impl Nogoods {
     /// Moves a watch to another literal, or else returns its new blocker.
     fn revise(
         &mut self,
-        state: &mut State,
+        trail: &mut Trail,
         watch: Watch,
         code: u32,
     ) -> Result<Option<Literal>, NogoodId> {
         let (start, channel) = (watch.nogood.0 as usize, self.channels[code as usize]);
-        let length = self.arena[start].code as usize;
-        let literals = &mut self.arena[start + 1..][..length];
+        let (header, literals) = self.arena[start..].split_first_mut().expect("it is in the arena");
+        let header: &mut Header = bytemuck::cast_mut(header);
+        let (length, resume) = (header.length as usize, header.resume as usize);
+        let literals = &mut literals[..length];
         let is_watched =
             |literal: Literal| literal.code == code && channel.key(literal.value) == watch.key;
         let own = usize::from(!is_watched(literals[0]));
         let other = literals[1 - own];
         self.work += 2;
-        if state.is_false(other) || !state.is_true(literals[own]) {
+        if trail.is_false(other) || !trail.is_true(literals[own]) {
             return Ok(Some(other));
         }
-        if let Some(place) = (2..length).find(|&place| !state.is_true(literals[place])) {
+        let is_free = |place: &usize| !trail.is_true(literals[*place]);
+        if let Some(place) = (resume..length).find(is_free).or_else(|| (2..resume).find(is_free)) {
+            header.resume = place as u32;
             literals.swap(own, place);
             let replacement = literals[own];
-            self.work += place as u64 / 4;
+            self.work += 2;
             self.watch(watch.nogood, replacement, other);
             return Ok(None);
         }
-        if state.is_true(other) {
+        if trail.is_true(other) {
             return Err(watch.nogood);
         }
         // Not before now: a violated nogood may still be the reason of an entry.
         literals.swap(own, 1);
-        state.stepper.impose((!other).into(), CAUSE_NOGOOD, watch.nogood.0.into());
+        trail.stepper.impose((!other).into(), CAUSE_NOGOOD, watch.nogood.0.into());
         Ok(Some(other))
     }
 
     pub fn is_overfull(&self) -> bool {
-        self.records.len() > self.limit || self.arena.len() > LITERAL_LIMIT
+        self.records.len() > self.limit + self.permanent.0
+            || self.arena.len() > LITERAL_LIMIT + self.permanent.1
     }
 
     pub fn clear(&mut self) {
@@ -231,36 +262,39 @@ impl Nogoods {
             }
         }
         self.arena.clear();
+        self.permanent = (0, 0);
     }
 
-    /// Keeps the better half, without what the root has decided; the state must be at level 0.
+    /// Keeps the better half, without what the root has decided; the trail must be at level 0.
     /// Those used since the last was learnt all stay. Returns false if they alone are too many.
-    pub fn reduce(&mut self, state: &State) -> bool {
-        let (mut records, clock) = (self.records.clone(), self.clock);
-        let worthlessness = |record: &Record| match record.span {
-            ..=GLUE_SPAN => (clock - record.last_used).min(1),
-            span => (clock - record.last_used) * u64::from(span.min(16)),
+    pub fn reduce(&mut self, trail: &Trail) -> bool {
+        let clock = self.clock;
+        let (permanent, mut records): (Vec<Record>, _) =
+            self.records.iter().partition(|record| record.lbd == PERMANENT);
+        let worthlessness = |record: &Record| match record.lbd {
+            ..=GLUE_LBD => (clock - record.last_used).min(1),
+            lbd => (clock - record.last_used) * u64::from(lbd.min(16)),
         };
         records.sort_by_key(worthlessness);
         let current = records.partition_point(|record| record.last_used == clock);
         records.truncate(current.max(records.len() / 2));
-        let mut room = LITERAL_LIMIT / 2;
+        let mut room = LITERAL_LIMIT / 2 + self.permanent.1;
         let mut kept = Vec::new();
-        for record in records {
+        for record in permanent.into_iter().chain(records) {
             let literals = self.literals(record.id);
             if literals.len() > room && record.last_used == clock {
                 return false;
             } else if literals.len() <= room
-                && !literals.iter().any(|&literal| state.is_false(literal))
+                && !literals.iter().any(|&literal| trail.is_false(literal))
             {
                 room -= literals.len();
-                let open = literals.iter().copied().filter(|&literal| !state.is_true(literal));
+                let open = literals.iter().copied().filter(|&literal| !trail.is_true(literal));
                 kept.push((record, open.collect::<Vec<_>>()));
             }
         }
         self.clear();
         for (record, literals) in kept.into_iter().filter(|(_, literals)| literals.len() >= 2) {
-            self.insert(&literals, record.span, record.last_used);
+            self.insert(&literals, record.lbd, record.last_used);
         }
         self.limit = (self.limit + LIMIT_GROWTH).max(2 * current).min(LAST_LIMIT);
         2 * current <= LAST_LIMIT

@@ -2,9 +2,13 @@
 //!
 //! Nothing here knows of threads or of other searches.
 
+mod counts;
 pub mod device;
 mod entries;
 pub mod image;
 pub mod layout;
 pub mod specialised;
 pub mod stepper;
+pub mod teams;
+
+pub use counts::Counts;

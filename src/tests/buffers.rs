@@ -9,8 +9,8 @@ fn check_within(case: &Case, capacity: Capacity, options: &Options) {
     for question in case.questions() {
         let options = question.put_to(options);
         let mut prepared = case.prepare(&options);
-        if let Some(task) = &mut prepared.task {
-            task.capacity = capacity;
+        if let Some(job) = &mut prepared.job {
+            job.task.capacity = capacity;
         }
         case.assert_answers(*question, &case.run_prepared(prepared), &(capacity, options));
     }

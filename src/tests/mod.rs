@@ -3,8 +3,12 @@
 mod buffers;
 mod consistency;
 pub mod harness;
+mod layers;
+mod learning;
 mod order;
+mod repeatable;
 mod runtimes;
+mod workers;
 
 use crate::options::{Domains, Options, Specialise, Strategy};
 

@@ -10,6 +10,7 @@ use crate::lower;
 use crate::model::{Constraint, Model, ValueOrder, VariableOrder, View};
 use crate::options::{Domains, Options, Strategy};
 use crate::tests::harness::{self, Case, Question, Size, classics, list, seeds};
+use crate::workers::Order;
 
 /// The values of each variable, ascending.
 type Store = Vec<Vec<i64>>;
@@ -194,8 +195,8 @@ fn compare_order(choices: &str, seed: u64) -> bool {
     };
     let case = Case::new(binary_model(&mut Rng::with_seed(seed), choices, relations));
     let options = Question::All.put_to(&Options { domains, ..one_worker() });
-    let Some(task) = case.prepare(&options).task else { return false };
-    let model = &task.model;
+    let Some(job) = case.prepare(&options).job else { return false };
+    let model = &job.task.model;
     let mut reference = Reference { model, has_holes, solutions: Vec::new(), failures: 0 };
     reference.search(model.domains.iter().map(|domain| domain.values().collect()).collect());
     if reference.failures > 0 && choices.contains("dom_w_deg") {
@@ -257,9 +258,10 @@ fn several_threads_print_the_leftmost_solution_first() {
             let options =
                 Options { threads: 0, strategy: Strategy::Auto, solution_limit, ..one_worker() };
             let mut prepared = case.prepare(&options);
-            let task = prepared.task.as_mut().unwrap();
+            let job = prepared.job.as_mut().unwrap();
             // As on a machine with this many cores.
-            (task.threads, task.ordered, task.repeatable) = (4, true, false);
+            (job.parameters.threads, job.parameters.in_rounds) = (4, false);
+            (job.task.order, job.task.explores) = (Order::Leftmost, false);
             assert_eq!(case.run_prepared(prepared).printed[..1], leftmost, "{choices}");
         }
     }

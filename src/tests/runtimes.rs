@@ -80,7 +80,8 @@ impl Trial {
             ..self.options.clone()
         });
         let prepared = case.prepare(&options);
-        let coverage = prepared.task.as_ref().map(|task| coverage_of(&task.image, options.memory));
+        let coverage =
+            prepared.job.as_ref().map(|job| coverage_of(&job.task.image, options.memory));
         let coverage = coverage.unwrap_or_default();
         let wanted = is_wanted(&coverage, &self.reached);
         if wanted {

@@ -10,6 +10,7 @@ mod globals;
 mod objective;
 mod plans;
 mod shape;
+mod spares;
 mod watches;
 
 use std::sync::OnceLock;
@@ -42,7 +43,7 @@ pub struct Purpose {
     pub learning: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Image {
     pub words: Vec<i64>,
     pub header: Header,

@@ -9,10 +9,11 @@ use anyhow::{Result, ensure};
 
 use super::plan::Plan;
 use super::source::source;
+use crate::kernel::Counts;
 use crate::kernel::device::Class;
 use crate::kernel::device::opencl::{Found, Runtime};
 use crate::kernel::layout::{Goal, Round};
-use crate::portfolio::{Counts, Task};
+use crate::model::Model;
 
 /// Launches shorten while work-items run out of work, which is only shared between launches.
 const SHORTEST_LAUNCH: Duration = Duration::from_millis(2);
@@ -39,6 +40,15 @@ const STACKS: usize = 2;
 const GIFTS: usize = 3;
 const OUTBOX: usize = 4;
 
+/// The user's choices; 0 leaves a number to Pharos.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sizes {
+    /// Work-items on a CPU runtime.
+    pub threads: usize,
+    pub items: usize,
+    pub subproblems: usize,
+}
+
 /// All that a launch achieved.
 #[derive(Debug)]
 pub struct Harvest {
@@ -52,7 +62,8 @@ pub struct Harvest {
 }
 
 pub struct Kernel<'a> {
-    task: &'a Task,
+    model: &'a Model,
+    goal: Goal,
     plan: &'a Plan,
     runtime: Runtime,
     items: usize,
@@ -64,26 +75,32 @@ pub struct Kernel<'a> {
 }
 
 impl<'a> Kernel<'a> {
-    pub fn build(task: &'a Task, plan: &'a Plan, found: &Found) -> Result<Self> {
+    pub fn build(
+        model: &'a Model,
+        goal: Goal,
+        plan: &'a Plan,
+        found: &Found,
+        sizes: Sizes,
+    ) -> Result<Self> {
         let frame_bytes = plan.frame_words() * plan.width as usize / 8;
         let stack_bytes = (plan.slots.len() + 1) * frame_bytes;
         let (wanted, group_size) = match found.class {
-            Class::Cpu if task.threads > 0 => (task.threads, 1),
+            Class::Cpu if sizes.threads > 0 => (sizes.threads, 1),
             Class::Cpu => (found.compute_units, 1),
             _ => (found.compute_units * ITEMS_PER_UNIT, GPU_GROUP_SIZE),
         };
-        let wanted = if task.options.teams == 0 { wanted } else { task.options.teams };
+        let wanted = if sizes.items == 0 { wanted } else { sizes.items };
         // OpenCL promises that a quarter of the memory can be had in one piece.
         let room = (found.memory_bytes / 4).min(MOST_STACK_BYTES) / stack_bytes;
         let items = wanted.min(room).clamp(1, MOST_ITEMS).next_multiple_of(group_size);
 
-        let enough = match task.options.subproblems {
+        let enough = match sizes.subproblems {
             0 => (items * SUBPROBLEMS_PER_ITEM).max(LEAST_SUBPROBLEMS),
             chosen => chosen.min(MOST_ITEMS * SUBPROBLEMS_PER_ITEM),
         };
         let (mut split, mut subproblems) = (0, 1);
         while split < plan.outputs && subproblems < enough {
-            subproblems *= task.model.domains[plan.slots[split].0.index()].size() as usize;
+            subproblems *= model.domains[plan.slots[split].0.index()].size() as usize;
             split += 1;
         }
         log::info!(
@@ -97,9 +114,9 @@ impl<'a> Kernel<'a> {
         );
 
         let options = format!("-DPTX={}", u8::from(found.platform.starts_with("NVIDIA")));
-        let text = source(&task.model, plan, split);
+        let text = source(model, plan, split);
         let mut runtime = Runtime::build(found, &text, &options, "search")?;
-        let capacity = if task.goal == Goal::List { LISTED_PER_LAUNCH } else { 1 };
+        let capacity = if goal == Goal::List { LISTED_PER_LAUNCH } else { 1 };
         runtime.write(EXTENTS, &vec![[0u32; 2]; items])?;
         runtime.reserve(STACKS, items * stack_bytes)?;
         runtime.reserve(GIFTS, items * frame_bytes)?;
@@ -108,11 +125,11 @@ impl<'a> Kernel<'a> {
             budget: LEAST_BUDGET as i64,
             numbers: subproblems as i64,
             outbox_capacity: capacity as i64,
-            counting: (task.goal == Goal::Count).into(),
+            counting: (goal == Goal::Count).into(),
             ..Round::default()
         };
         let launch_time = SHORTEST_LAUNCH;
-        Ok(Self { task, plan, runtime, items, group_size, subproblems, launch_time, orders })
+        Ok(Self { model, goal, plan, runtime, items, group_size, subproblems, launch_time, orders })
     }
 
     /// After an error the kernel is not used again.
@@ -129,20 +146,20 @@ impl<'a> Kernel<'a> {
         orders.numbers -= numbers_drawn;
         orders.first_gift = (orders.first_gift + drawn - numbers_drawn) % self.items as i64;
         orders.gifts += round.given.min(round.gifts_wanted) - (drawn - numbers_drawn);
-        if self.task.goal == Goal::Count && !solutions.is_empty() {
+        if self.goal == Goal::Count && !solutions.is_empty() {
             orders.outbox_capacity = 0;
         }
         let unfinished = orders.numbers + orders.gifts + round.busy;
         self.pace(&round, lasted);
 
         // Those that ran out of work did so halfway, on average.
-        let busy_share = (1.0 + round.busy as f64 / self.items as f64) / 2.0;
+        let idle_share = (1.0 - round.busy as f64 / self.items as f64) / 2.0;
         let counts = Counts {
+            work: round.nodes as u64,
             decisions: round.nodes as u64,
             failures: round.failures as u64,
             subproblems: drawn as u64,
-            busy: lasted.mul_f64(busy_share),
-            present: lasted,
+            idle: lasted.mul_f64(idle_share),
             ..Counts::default()
         };
         Ok(Harvest {
@@ -170,7 +187,7 @@ impl<'a> Kernel<'a> {
     }
 
     fn read_solutions(&mut self, count: usize) -> Result<Vec<Vec<i64>>> {
-        let (plan, model) = (self.plan, &self.task.model);
+        let (plan, model) = (self.plan, self.model);
         let positions: Vec<u32> = if plan.width == u32::BITS {
             let mut words = vec![0u32; count * plan.frame_words()];
             self.runtime.read(OUTBOX, 0, &mut words)?;

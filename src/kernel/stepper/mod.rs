@@ -7,6 +7,7 @@ mod root;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::ffi::c_void;
 
 use bytemuck::Zeroable;
@@ -36,7 +37,7 @@ const LARGE_BYTES: usize = 1 << 20;
 /// A store with its trail. Every buffer is as long as `shape` and the image say, which is what
 /// makes the calls into C sound.
 pub struct Stepper<'a> {
-    pub image: &'a Image,
+    pub image: Cow<'a, Image>,
     shape: Shape,
     memory: Vec<i64>,
     reasons: Vec<Reason>,
@@ -46,17 +47,39 @@ pub struct Stepper<'a> {
 
 impl<'a> Stepper<'a> {
     pub fn new(image: &'a Image, trail: i64, seed: u32) -> Self {
+        Self::on(
+            Cow::Borrowed(image),
+            trail,
+            Registers { seed: seed.into(), ..Registers::default() },
+        )
+    }
+
+    fn on(image: Cow<'a, Image>, trail: i64, registers: Registers) -> Self {
         let shape = image.shape(Capacity { trail, path: 0 });
         let mut memory = untouched_zeros(shape.size as usize);
         memory[..image.root().len()].copy_from_slice(image.root());
         Self {
-            image,
             shape,
             memory,
             reasons: untouched_zeros(trail as usize),
             latest: vec![NO_ENTRY; image.root().len()],
-            registers: Registers { seed: seed.into(), ..Registers::default() },
+            registers,
+            image,
         }
+    }
+
+    /// At a fixpoint with an empty trail: appends variables that are fixed to 0 until they are
+    /// [`reset`](Self::reset). The slots of the bitmaps move up.
+    pub fn add_spare_variables(&mut self, count: usize) {
+        assert!(self.trail().is_empty());
+        let image = self.image.with_spare_variables(self.store(), count);
+        *self = Self::on(Cow::Owned(image), self.trail_capacity(), self.registers);
+    }
+
+    /// Gives other bounds to a spare variable, which wakes nothing.
+    pub fn reset(&mut self, variable: usize, low: i64, high: i64) {
+        assert!(variable < self.image.variable_count() && low <= high);
+        self.memory[2 * variable..][..2].copy_from_slice(&[low, -high]);
     }
 
     fn pointers(&mut self) -> StepperMemory {
@@ -133,7 +156,7 @@ impl<'a> Stepper<'a> {
 
     /// The solution that guides [`choose`](Self::choose), and that neighbourhoods lie around.
     pub fn set_solution(&mut self, values: &[i64]) {
-        self.memory[self.shape.solution as usize..][..self.image.variable_count()]
+        self.memory[self.shape.solution as usize..][..self.image.variable_count()][..values.len()]
             .copy_from_slice(values);
     }
 
@@ -151,7 +174,7 @@ impl<'a> Stepper<'a> {
         self.registers.keeps_order = 0;
     }
 
-    /// Counts the current failure in the weights of `dom_w_deg`.
+    /// Counts the current failure in the weights of `dom_w_deg`, if a record is to blame.
     pub fn weigh_failure(&mut self) {
         // SAFETY: the buffers fit the image, and the engine itself recorded the failed propagator.
         unsafe { pharos_weigh_failure(&self.pointers()) }

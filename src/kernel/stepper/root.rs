@@ -108,7 +108,7 @@ fn shave(model: &Model, stepper: &mut Stepper, progress: &[Progress], trials: i6
         if leap < SHORTEST_LEAP || trials.next().is_none() {
             continue;
         }
-        let (image, end) = (stepper.image, stepper.store()[slot] + leap);
+        let (image, end) = (&*stepper.image, stepper.store()[slot] + leap);
         let mut trial = Stepper::new(image, stepper.trail_capacity(), 0);
         trial.memory[..image.root().len()].copy_from_slice(stepper.store());
         trial.memory[slot ^ 1] = -end;

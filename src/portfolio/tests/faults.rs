@@ -2,12 +2,13 @@
 
 use fastrand::Rng;
 
-use super::shared_task;
+use super::shared_job;
 use super::unreliable::{self, CALLS_PER_LAUNCH, Habits};
 use crate::kernel::image::Capacity;
 use crate::options::{Options, Specialise, Strategy};
-use crate::portfolio::{Task, Verdict};
+use crate::portfolio::{Job, Verdict};
 use crate::tests::harness::{self, Case, Question, Run, Size, classics, pick, seeds};
+use crate::workers::Order;
 
 /// What a series of runs went through, to show that it tested something.
 #[derive(Debug, Default)]
@@ -20,7 +21,7 @@ struct Ordeal {
 
 impl Ordeal {
     /// Up to three devices that fail, and one that lasts.
-    fn run(&mut self, case: &Case, mut task: Task, random: &mut Rng) -> (Run, Vec<Habits>) {
+    fn run(&mut self, case: &Case, mut job: Job, random: &mut Rng) -> (Run, Vec<Habits>) {
         let mut devices = vec![Habits::draw(random)];
         for _ in 0..random.usize(1..=3) {
             let launches = pick(random, &[2, 6, 30]);
@@ -29,12 +30,12 @@ impl Ordeal {
         }
         random.shuffle(&mut devices);
         if random.bool() {
-            task.capacity = Capacity { trail: random.i64(8..200), path: random.i64(2..12) };
+            job.task.capacity = Capacity { trail: random.i64(8..200), path: random.i64(2..12) };
         }
-        task.options.subproblems = pick(random, &[0, 0, 50]);
-        let run = case.run_on(task, |search| unreliable::start(search, &devices));
+        job.parameters.subproblems = pick(random, &[0, 0, 50]);
+        let run = case.run_on(job, |search| unreliable::start(search, &devices));
         let run = run.unwrap_or_else(|error| panic!("{error:#}\n{devices:?}\n{}", case.text));
-        let searchers = run.statistics.devices.values().filter(|counts| counts.nodes() > 0);
+        let searchers = run.statistics.rows.values().filter(|row| row.counts.nodes() > 0);
         self.runs += 1;
         self.faults += run.dropped;
         self.shared += usize::from(searchers.count() > 1);
@@ -43,8 +44,8 @@ impl Ordeal {
 
     fn check(&mut self, case: &Case, question: Question, options: &Options, seed: u64) {
         let options = Options { seed, ..options.clone() };
-        if let Some(task) = shared_task(case, question, &options) {
-            let (run, devices) = self.run(case, task, &mut Rng::with_seed(seed));
+        if let Some(job) = shared_job(case, question, &options) {
+            let (run, devices) = self.run(case, job, &mut Rng::with_seed(seed));
             case.assert_answers(question, &run, &(seed, devices));
         }
     }
@@ -109,9 +110,9 @@ fn the_first_solution_is_the_leftmost() {
         let leftmost = case.run(&alone).printed;
         for seed in seeds(40) {
             let question = if seed % 2 == 0 { Question::One } else { Question::All };
-            let mut task = shared_task(&case, question, &Options::default()).unwrap();
-            task.ordered = true;
-            let (run, devices) = ordeal.run(&case, task, &mut Rng::with_seed(seed));
+            let mut job = shared_job(&case, question, &Options::default()).unwrap();
+            (job.task.order, job.task.explores) = (Order::Leftmost, false);
+            let (run, devices) = ordeal.run(&case, job, &mut Rng::with_seed(seed));
             case.assert_answers(question, &run, &(seed, &devices));
             assert_eq!(run.printed[..1], leftmost, "{choices}, seed {seed}: {devices:?}");
         }
@@ -125,8 +126,8 @@ fn the_failure_of_every_device_is_an_error() {
     for sound_calls in 0..3 * CALLS_PER_LAUNCH {
         let mut random = Rng::with_seed(sound_calls as u64);
         let devices = [(); 2].map(|()| Habits { sound_calls, ..Habits::draw(&mut random) });
-        let task = shared_task(&case, Question::Count, &Options::default()).unwrap();
-        let error = case.run_on(task, |search| unreliable::start(search, &devices)).unwrap_err();
+        let job = shared_job(&case, Question::Count, &Options::default()).unwrap();
+        let error = case.run_on(job, |search| unreliable::start(search, &devices)).unwrap_err();
         assert_eq!(error.to_string(), "every device has failed");
     }
 }
@@ -136,13 +137,13 @@ fn a_stop_is_never_taken_for_exhaustion() {
     let case = Case::new(classics::queens(20, 20, "input_order,indomain_min"));
     for seed in seeds(5) {
         let devices = [(); 3].map(|()| Habits::draw(&mut Rng::with_seed(seed)));
-        let task = shared_task(&case, Question::Count, &Options::default()).unwrap();
-        let run = case.run_on(task, |search| {
+        let job = shared_job(&case, Question::Count, &Options::default()).unwrap();
+        let run = case.run_on(job, |search| {
             unreliable::start(search, &devices);
-            while search.board.lock().statistics.total().nodes() == 0 {
+            while search.hub.lock().statistics.total().nodes() == 0 {
                 std::thread::yield_now();
             }
-            search.board.end(Verdict::Stopped);
+            search.hub.end(Verdict::Stopped);
         });
         assert!(!run.unwrap().outcome.exhausted);
     }

@@ -12,9 +12,10 @@ use crate::kernel::device::{self, Buffer, Device, Traits};
 use crate::kernel::image::Image;
 use crate::kernel::layout::{Orders, words_in};
 use crate::portfolio::Search;
-use crate::portfolio::seats::{Hire, Role};
-use crate::portfolio::worker::{Duty, KernelWorker};
+use crate::portfolio::lineup;
 use crate::tests::harness::pick;
+use crate::workers::table::TREE;
+use crate::workers::{Duty, Teams};
 
 const LAUNCH_TIME: Duration = Duration::from_millis(1);
 /// About the calls that one launch takes.
@@ -102,22 +103,18 @@ impl Device for Unreliable<'_> {
 
 /// [`Search::start`] for these devices.
 pub fn start(search: &Search, devices: &[Habits]) {
-    search.board.lock().threads += 1;
-    for (number, &habits) in devices.iter().enumerate() {
+    let start = |(number, &habits): (usize, &Habits)| {
         let name: Arc<str> = format!("device{number}").into();
         search.spawn(name.clone(), move |search| {
-            let Search { task, board } = search;
-            let duty = match habits.teams > 1 && task.may_explore() {
-                true => Duty::Mixed,
-                false => Duty::Complete,
-            };
-            let hire: Hire = Box::new(|_| {
+            let like_gpu = lineup::for_opencl(&search.job).filter(|_| habits.teams > 1);
+            let ((settings, duty), task) =
+                (like_gpu.unwrap_or((TREE, Duty::Tree)), &search.job.task);
+            search.run_freely(&name, vec![(settings, 1.0)], &|_| {
                 thread::sleep(habits.lateness);
-                let (device, seed) = (open(&task.image, habits), search.seed(&name, 0));
-                Ok(Box::new(KernelWorker::new(task, board, name.clone(), device, duty, seed)?))
-            });
-            search.take_turns(&name, vec![(Role::Complete, 1.0)], &hire)
+                let device = open(&task.image, habits);
+                Ok(Box::new(Teams::new(task, device, duty, search.seed(&name, 0))?))
+            })
         });
-    }
-    search.leave();
+    };
+    search.together(|| devices.iter().enumerate().for_each(start));
 }

@@ -106,7 +106,9 @@ fn the_watches_wake_every_propagator_that_can_prune() {
         let mut random = Rng::with_seed(seed);
         let domains = harness::pick(&mut random, &DOMAINS);
         let options = Options { domains, ..one_worker() };
-        let Some(task) = Case::new(text).prepare(&options).task else { continue };
+        let Some(task) = Case::new(text).prepare(&options).job.map(|job| job.task) else {
+            continue;
+        };
         let purpose = Purpose { domains, ..Purpose::default() };
         walk(&Image::build(&task.model, purpose).unwrap(), &mut random, |stepper| {
             visited += 1;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::oracle;
 use crate::flatzinc::{self, Assignment, Goal, Program};
 use crate::options::Options;
-use crate::portfolio::{Search, Statistics, Task};
+use crate::portfolio::{Job, Search, Statistics};
 use crate::solve::{self, Handle, Outcome, Prepared};
 use crate::verify;
 
@@ -51,11 +51,11 @@ impl Run {
 
     /// Waits for the search's threads, which must not be inside a driver when the tests exit.
     fn finish(&mut self, search: &Search) {
-        while search.board.lock().threads > 0 {
+        while search.crew().threads > 0 {
             thread::sleep(POLL_INTERVAL);
         }
-        let state = search.board.lock();
-        (self.statistics, self.dropped) = (state.statistics.clone(), state.dropped.len());
+        self.statistics = search.hub.lock().statistics.clone();
+        self.dropped = search.crew().dropped.len();
     }
 }
 
@@ -98,10 +98,10 @@ impl Case {
         let (handle, mut run) = (Handle::default(), Run::default());
         let print = |batch: &[Assignment]| run.print(&self.program, batch);
         let outcome = solve::solve(&self.program, prepared, &handle, print);
-        let options = handle.search().map(|search| &search.task.options);
+        let parameters = handle.search().map(|search| &search.job.parameters);
         run.outcome = outcome.unwrap_or_else(|error| {
-            let warnings = handle.search().map(|search| search.board.lock().dropped.clone());
-            panic!("{error:#} (dropped: {warnings:?})\n{options:?}\n{}", self.text)
+            let warnings = handle.search().map(|search| search.crew().dropped.clone());
+            panic!("{error:#} (dropped: {warnings:?})\n{parameters:?}\n{}", self.text)
         });
         if let Some(search) = handle.search() {
             run.finish(search);
@@ -110,8 +110,8 @@ impl Case {
     }
 
     /// Searches on whatever devices `start` puts to work.
-    pub fn run_on(&self, task: Task, start: impl FnOnce(&Search)) -> Result<Run> {
-        let (search, mut run) = (Search::new(task), Run::default());
+    pub fn run_on(&self, job: Job, start: impl FnOnce(&Search)) -> Result<Run> {
+        let (search, mut run) = (Search::new(job), Run::default());
         start(&search);
         run.outcome =
             solve::collect(&self.program, &search, |batch| run.print(&self.program, batch))?;

@@ -86,3 +86,33 @@ pub fn creeping(width: u64) -> String {
          solve :: bool_search([b], input_order, indomain_max, complete) satisfy;"
     )
 }
+
+/// A random weighted sum to minimise or maximise, through a sum within it, under covering rows.
+pub fn weighted_cover(seed: u64) -> String {
+    const ITEMS: usize = 7;
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut text = String::new();
+    for item in 0..ITEMS {
+        let low = random.i64(-2..=1);
+        text += &format!("var {low}..{}: x{item} :: output_var;\n", low + random.i64(1..=2));
+    }
+    text += "var -200..200: part;\nvar -999..999: total :: output_var;\n";
+    let mut sum = |relation: &str, count: usize, weights: [i64; 2], rest: [&str; 2], constant| {
+        let items = random.choose_multiple(0..ITEMS, count);
+        let weights = super::list(items.iter().map(|_| random.i64(weights[0]..=weights[1])));
+        let items = super::list(items.iter().map(|item| format!("x{item}")));
+        let [factors, others] = rest;
+        format!(
+            "constraint int_lin_{relation}([{weights}{factors}],[{items}{others}],{constant});\n"
+        )
+    };
+    for row in 0..6 {
+        text += &sum("le", 3, [-3, 1], ["", ""], row % 3 - 1);
+    }
+    text += &sum("eq", 4, [-2, 9], [",-1", ",part"], 1);
+    let (relation, factors, goal) =
+        [("eq", ",2,-1", "minimize"), ("le", ",3,-2", "minimize"), ("eq", ",-1,1", "maximize")]
+            [seed as usize % 3];
+    text += &sum(relation, 5, [1, 20], [factors, ",part,total"], 0);
+    text + &format!("solve {goal} total;\n")
+}

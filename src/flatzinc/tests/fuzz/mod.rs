@@ -98,7 +98,7 @@ fn fate(text: &str, options: &Options) -> Fate {
     if creeps(&program, options.domains) {
         return Fate::Creeping;
     }
-    match solve::prepare(&program, options).map(|prepared| prepared.task) {
+    match solve::prepare(&program, options).map(|prepared| prepared.job.map(|job| job.task)) {
         Ok(Some(task)) => {
             assert!(task.image.words.len() <= WORD_LIMIT);
             Fate::Built

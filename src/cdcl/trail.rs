@@ -2,10 +2,14 @@
 //!
 //! At level 0 the trail is empty, so whatever has no entry holds at the root.
 
-use super::Literal;
+use super::literal::Literal;
 use crate::kernel::image::Image;
-use crate::kernel::layout::{BITS_PER_PART, NO_ENTRY, Test};
+use crate::kernel::layout::{BITS_PER_PART, NO_ENTRY, Test, Variable};
 use crate::kernel::stepper::Stepper;
+
+/// Making room for variables copies the image, so it is done for many at once.
+const LEAST_SPARES: usize = 16;
+const SPARE_ODDS: usize = 8;
 
 /// The trail entry that made a literal true, and how much of that entry it needs: a bound's least
 /// value, or the bits of the values removed.
@@ -15,7 +19,7 @@ pub struct Need {
     pub amount: i64,
 }
 
-pub struct State<'a> {
+pub struct Trail<'a> {
     pub stepper: Stepper<'a>,
     /// The store at level 0.
     pub root: Vec<i64>,
@@ -25,20 +29,45 @@ pub struct State<'a> {
     levels: Vec<u32>,
     /// For each variable with a bitmap, what turns a value into its bit's place in the store.
     bit_origins: Vec<Option<i64>>,
+    /// The image's variables after these are spare.
+    variable_count: usize,
 }
 
-impl<'a> State<'a> {
+fn bit_origins(image: &Image) -> Vec<Option<i64>> {
+    let origin = |variable: &Variable| {
+        (variable.bitmap != 0).then(|| variable.bitmap * BITS_PER_PART - variable.base)
+    };
+    image.variables().iter().map(origin).collect()
+}
+
+impl<'a> Trail<'a> {
     pub fn new(image: &'a Image, trail: i64, seed: u32) -> Self {
-        let origin = |variable: &crate::kernel::layout::Variable| {
-            (variable.bitmap != 0).then(|| variable.bitmap * BITS_PER_PART - variable.base)
-        };
         Self {
             stepper: Stepper::new(image, trail, seed),
             root: image.root().to_vec(),
             marks: Vec::new(),
             levels: Vec::new(),
-            bit_origins: image.variables().iter().map(origin).collect(),
+            bit_origins: bit_origins(image),
+            variable_count: image.variable_count(),
         }
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.variable_count
+    }
+
+    /// At a root that has been folded.
+    pub fn add_variable(&mut self, low: i64, high: i64) -> usize {
+        let variable = self.variable_count;
+        if variable == self.bit_origins.len() {
+            self.stepper.add_spare_variables((variable / SPARE_ODDS).max(LEAST_SPARES));
+            self.root = self.stepper.store().to_vec();
+            self.bit_origins = bit_origins(&self.stepper.image);
+        }
+        self.stepper.reset(variable, low, high);
+        self.root[2 * variable..][..2].copy_from_slice(&[low, -high]);
+        self.variable_count += 1;
+        variable
     }
 
     pub fn level(&self) -> usize {
@@ -47,6 +76,20 @@ impl<'a> State<'a> {
 
     pub fn has_bitmap(&self, variable: usize) -> bool {
         self.bit_origins[variable].is_some()
+    }
+
+    /// Whether the literal and its negation can each be made true by one step.
+    pub fn can_watch(&self, literal: Literal) -> bool {
+        literal.is_bound() || self.has_bitmap(literal.variable())
+    }
+
+    pub fn least(&self, slot: usize) -> i64 {
+        self.stepper.store()[slot]
+    }
+
+    /// Of what `slot` holds the lower bound of.
+    pub fn greatest(&self, slot: usize) -> i64 {
+        -self.least(slot ^ 1)
     }
 
     pub fn is_bound_slot(&self, slot: i64) -> bool {
@@ -65,7 +108,7 @@ impl<'a> State<'a> {
 
     /// The variable of a bitmap slot, and the value of that slot's first bit.
     pub fn owner(&self, slot: i64) -> (usize, i64) {
-        let (image, header) = (self.stepper.image, &self.stepper.image.header);
+        let (image, header) = (&self.stepper.image, &self.stepper.image.header);
         let variable =
             image.words[(header.owners + slot - 2 * header.variable_count) as usize] as usize;
         (variable, slot * BITS_PER_PART - self.bit_origins[variable].expect("it owns a bitmap"))
@@ -138,6 +181,31 @@ impl<'a> State<'a> {
         let by_hole =
             Need { entry: self.entry_where(slot, |before| before & bit == 0)?, amount: bit };
         Some(by_bound.filter(|by_bound| by_bound.entry < by_hole.entry).unwrap_or(by_hole))
+    }
+
+    /// The literals that an entry's change stands for, as far as they are needed.
+    pub fn literals_of(&self, need: Need) -> impl Iterator<Item = Literal> + use<> {
+        let slot = self.stepper.entry(need.entry).0.slot;
+        let owner = (!self.is_bound_slot(slot)).then(|| self.owner(slot));
+        let mut bits = if owner.is_some() { need.amount } else { 1 };
+        std::iter::from_fn(move || {
+            let bit = i64::from((bits != 0).then_some(bits.trailing_zeros())?);
+            bits &= bits - 1;
+            Some(
+                owner.map_or(Literal::at_least(slot as usize, need.amount), |(variable, start)| {
+                    Literal::new(variable, Test::NotEqual, start + bit)
+                }),
+            )
+        })
+    }
+
+    /// The amount that covers both a need and another amount of the same entry.
+    pub fn merged(&self, need: Need, amount: i64) -> i64 {
+        if self.is_bound_slot(self.stepper.trail()[need.entry].slot) {
+            need.amount.max(amount)
+        } else {
+            need.amount | amount
+        }
     }
 
     /// Brings [`level_of`](Self::level_of) up to date with the trail.

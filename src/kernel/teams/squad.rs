@@ -2,13 +2,14 @@
 
 use anyhow::{Result, ensure};
 use bytemuck::{cast_slice, cast_slice_mut};
+use strum::VariantArray;
 
 use super::holdings::Holdings;
 use super::subproblem::Rank;
 use crate::kernel::device::{Buffer, Device};
 use crate::kernel::image::{Capacity, Image};
 use crate::kernel::layout::{
-    Effort, Goal, Orders, Report, STEPS_PER_BRANCH, Shape, Status, Step, Tally, words_in,
+    Effort, Goal, Orders, Report, STEPS_PER_BRANCH, Shape, Status, Step, Tactic, Tally, words_in,
 };
 
 /// By how much the trail and the path grow when a team runs out of either.
@@ -23,8 +24,8 @@ const SOLUTIONS_FETCHED: usize = 4;
 pub struct Sighting {
     pub values: Vec<i64>,
     pub rank: Rank,
-    /// As in [`Report::finder`].
-    pub finder: i64,
+    /// `None` for a team that searches the shared tree.
+    pub tactic: Option<Tactic>,
 }
 
 /// What a launch found and did.
@@ -171,7 +172,7 @@ impl<'a> Squad<'a> {
         let sighting = |entry: &[i64]| Sighting {
             values: entry[1..].to_vec(),
             rank: self.holdings.lineage(entry[0]).rank.clone(),
-            finder: 0,
+            tactic: None,
         };
         Ok(outbox.chunks(entry_words).map(sighting).collect())
     }
@@ -189,7 +190,8 @@ impl<'a> Squad<'a> {
                 team * self.shape.size as usize + self.shape.solution as usize,
                 &mut values,
             )?;
-            Ok(Sighting { values, rank: Rank::new(), finder: reports[team].finder })
+            let tactic = Tactic::VARIANTS.get(reports[team].finder as usize).copied();
+            Ok(Sighting { values, rank: Rank::new(), tactic })
         };
         fresh.into_iter().take(SOLUTIONS_FETCHED).map(fetch).collect()
     }

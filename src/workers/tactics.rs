@@ -3,9 +3,10 @@
 //! A neighbourhood is the right size when it is exhausted about as often as it is cut off. Time
 //! goes to the tactics that have lately brought the most improvements for their work.
 
+use compact_str::{CompactString, format_compact};
 use strum::VariantArray;
 
-use super::task::Task;
+use super::task::{Order, Task};
 use crate::kernel::layout::{
     DIVE_COUNT, Goal, Header, TACTIC_COUNT, Tactic, TacticOrders, TacticTally, WHOLE,
 };
@@ -54,7 +55,7 @@ impl Tactics {
             Tactic::GreedyDive => 0.4 * f64::from(task.goal == Goal::Optimise),
             Tactic::Reconstruction => 3.0 * f64::from(header.relaxed_count > 0),
             // A search that follows the annotation has only the neighbourhood that it names.
-            _ if header.choice_count == 0 || task.repeatable => 0.0,
+            _ if header.choice_count == 0 || task.order == Order::Followed => 0.0,
             Tactic::TimeWindow => 2.0 * f64::from(header.order_count > 0),
             _ => 1.0,
         };
@@ -129,5 +130,13 @@ impl Tactics {
 
     pub fn note_improvement(&mut self) {
         self.fruitless = 0.0;
+    }
+}
+
+/// What the statistics call a tactic.
+pub fn name(tactic: Tactic) -> CompactString {
+    match tactic {
+        Tactic::Reconstruction => "Relaxation".into(),
+        _ => format_compact!("{tactic:?}"),
     }
 }

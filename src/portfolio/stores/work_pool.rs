@@ -3,35 +3,22 @@
 
 use std::collections::BTreeMap;
 
-use super::subproblem::{Lineage, Rank, Subproblem, share_left};
+use crate::kernel::teams::{Lineage, Rank, Subproblem, share_left};
+use crate::workers::{Account, Demand};
 
 /// The branches that a device of many teams hopes for from each worker.
 const BRANCHES_EACH: usize = 4;
 /// A worker that is this many times faster than another should have its last subproblem.
 const DECISIVE_LEAD: f64 = 4.0;
 
-/// A worker's place in the ledger.
+/// A worker's place in the work pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AccountId(usize);
 
-/// What a worker last said of itself.
-#[derive(Clone, Debug, Default)]
-pub struct Account {
-    /// The least rank that it holds, if it holds anything.
-    pub leftmost: Option<Rank>,
-    pub share_left: f64,
-    /// Whether it needs a subproblem from someone else.
-    pub hungry: bool,
-    /// Nodes a second.
-    pub speed: f64,
-    /// Whether it runs one fast team, not many slow ones.
-    pub solitary: bool,
-}
-
 #[derive(Debug)]
-pub struct Ledger {
+pub struct WorkPool {
     /// Leftmost first, and otherwise oldest first.
-    pool: BTreeMap<(Rank, u64), Subproblem>,
+    waiting: BTreeMap<(Rank, u64), Subproblem>,
     pub pooled_so_far: u64,
     accounts: Vec<Account>,
     /// Whether the leftmost solution is still sought.
@@ -39,22 +26,22 @@ pub struct Ledger {
     /// The rank of the leftmost solution so far. Work from there on waits.
     pub cutoff: Option<Rank>,
     /// Pieces still to be split off before the workers' own needs decide.
-    pub first_split: usize,
+    first_split: usize,
 }
 
-impl Ledger {
+impl WorkPool {
     pub fn new(ordered: bool, first_split: usize) -> Self {
         let lineage = if ordered { Lineage::ranked() } else { Lineage::default() };
-        let mut ledger = Self {
-            pool: BTreeMap::new(),
+        let mut pool = Self {
+            waiting: BTreeMap::new(),
             pooled_so_far: 0,
             accounts: Vec::new(),
             ordered,
             cutoff: None,
-            first_split: first_split.saturating_sub(1),
+            first_split,
         };
-        ledger.put([Subproblem { path: Vec::new(), lineage }]);
-        ledger
+        pool.put([Subproblem { path: Vec::new(), lineage }]);
+        pool
     }
 
     pub fn open_account(&mut self) -> AccountId {
@@ -69,13 +56,14 @@ impl Ledger {
     pub fn put(&mut self, subproblems: impl IntoIterator<Item = Subproblem>) {
         for subproblem in subproblems {
             self.pooled_so_far += 1;
-            self.pool.insert((subproblem.lineage.rank.clone(), self.pooled_so_far), subproblem);
+            self.first_split = self.first_split.saturating_sub(1);
+            self.waiting.insert((subproblem.lineage.rank.clone(), self.pooled_so_far), subproblem);
         }
     }
 
     /// The leftmost subproblems that are kept for solitary workers. The first solution waits on
     /// them, and a lone core gets through one far sooner than a GPU's team.
-    pub fn reserve(&self) -> usize {
+    fn reserve(&self) -> usize {
         if self.ordered {
             2 * self.accounts.iter().filter(|account| account.solitary).count()
         } else {
@@ -84,17 +72,13 @@ impl Ledger {
     }
 
     fn available(&self) -> impl Iterator<Item = &(Rank, u64)> {
-        self.pool
+        self.waiting
             .keys()
             .take_while(|(rank, _)| self.cutoff.as_ref().is_none_or(|cutoff| rank < cutoff))
     }
 
-    pub fn has_left_of(&self, rank: &Rank) -> bool {
-        self.available().next().is_some_and(|first| first.0 < *rank)
-    }
-
     /// Whether a much faster worker is hungry, and is allowed the pool's leftmost subproblem.
-    pub fn is_outpaced(&self, id: AccountId) -> bool {
+    fn is_outpaced(&self, id: AccountId) -> bool {
         let speed = self.accounts[id.0].speed;
         let outpaces = |other: &Account| {
             other.hungry
@@ -104,22 +88,54 @@ impl Ledger {
         speed > 0.0 && self.accounts.iter().any(outpaces)
     }
 
-    /// Up to `wanted` subproblems, but no more of the pool than the taker's share of the speed.
-    pub fn take(&mut self, id: AccountId, wanted: usize) -> Vec<Subproblem> {
-        if self.is_outpaced(id) && self.available().nth(1).is_none() {
-            return Vec::new();
-        }
+    /// What an account wants, but no more of the pool than its share of the speed.
+    fn due_to(&self, id: AccountId) -> impl Iterator<Item = &(Rank, u64)> {
         let own = &self.accounts[id.0];
         let total_speed: f64 = self.accounts.iter().map(|account| account.speed).sum();
-        let fair = (self.pool.len() as f64 * own.speed / total_speed.max(1.0)) as usize;
+        let fair = (self.waiting.len() as f64 * own.speed / total_speed.max(1.0)) as usize;
         let skipped = if own.solitary { 0 } else { self.reserve() };
-        let keys: Vec<_> =
-            self.available().skip(skipped).take(wanted.min(fair.max(1))).cloned().collect();
-        keys.iter().filter_map(|key| self.pool.remove(key)).collect()
+        let yields = self.is_outpaced(id) && self.available().nth(1).is_none();
+        self.available().skip(skipped).take(if yields { 0 } else { own.wanted.min(fair.max(1)) })
+    }
+
+    pub fn can_feed(&self, id: AccountId) -> bool {
+        self.due_to(id).next().is_some()
+    }
+
+    /// The subproblems count as the account's from now on, whether or not they ever arrive.
+    pub fn grant(&mut self, id: AccountId) -> Vec<Subproblem> {
+        let keys: Vec<_> = self.due_to(id).cloned().collect();
+        let granted: Vec<_> = keys.iter().filter_map(|key| self.waiting.remove(key)).collect();
+        if let Some((first, _)) = keys.into_iter().next() {
+            let own = &mut self.accounts[id.0];
+            own.leftmost = own.leftmost.take().into_iter().chain([first]).min();
+            own.share_left += granted.iter().map(|each| share_left(&each.path, 0)).sum::<f64>();
+            own.hungry &= 2 * granted.len() < own.wanted;
+            own.wanted -= granted.len();
+        }
+        granted
+    }
+
+    /// What the others need of an account.
+    pub fn demand_on(&self, id: AccountId) -> Demand {
+        let (hungry, their_speed) = self.unmet_demand(id);
+        Demand {
+            cutoff: self.cutoff.clone(),
+            leftmost_waiting: self
+                .available()
+                .next()
+                .map(|key| key.0.clone())
+                .filter(|_| self.ordered),
+            reserve: self.reserve(),
+            first_split: self.first_split,
+            hungry,
+            their_speed,
+            outpaced: self.is_outpaced(id),
+        }
     }
 
     /// How many hungry workers the pool cannot feed, and their total speed.
-    pub fn unmet_demand(&self, asker: AccountId) -> (usize, f64) {
+    fn unmet_demand(&self, asker: AccountId) -> (usize, f64) {
         let others = self
             .accounts
             .iter()
@@ -141,7 +157,7 @@ impl Ledger {
 
     fn leftmost(&self) -> Option<&Rank> {
         let held = self.accounts.iter().filter_map(|account| account.leftmost.as_ref());
-        held.chain(self.pool.keys().next().map(|key| &key.0)).min()
+        held.chain(self.waiting.keys().next().map(|key| &key.0)).min()
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -155,7 +171,7 @@ impl Ledger {
 
     /// An estimate of how much of the tree is still to be searched.
     pub fn share_left(&self) -> f64 {
-        let pooled = self.pool.values().map(|subproblem| share_left(&subproblem.path, 0));
+        let pooled = self.waiting.values().map(|subproblem| share_left(&subproblem.path, 0));
         pooled.chain(self.accounts.iter().map(|account| account.share_left)).sum::<f64>().min(1.0)
     }
 }

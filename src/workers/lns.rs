@@ -1,29 +1,34 @@
-//! A learning worker on neighbourhoods of good solutions.
+//! Large-neighbourhood search around good solutions, with clause learning.
 //!
 //! Each neighbourhood becomes the solver's root, so its nogoods are short. They hold only there,
 //! and are all forgotten when it ends.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::Result;
-
+use compact_str::format_compact;
 use strum::VariantArray;
 
-use super::activity::Grain;
-use super::prover::TURN_WORK;
-use super::solver::{Branching, Halt, Solver};
+use super::messages::{Find, Inbox, Outbox, Solution, Status, Worker};
+use super::tactics::{self, Tactics};
+use super::task::{Order, Task};
+use crate::cdcl::{Branching, Grain, Halt, Solver};
+use crate::kernel::Counts;
 use crate::kernel::image::Image;
 use crate::kernel::layout::{DIVE_COUNT, TACTIC_COUNT, Tactic, TacticTally, WORK_UNIT};
+use crate::kernel::teams::Rank;
 use crate::model::VALUE_LIMIT;
-use crate::portfolio::{Board, Counts, HOST, Solution, Tactics, Task, Turn, Worker};
 
-/// Learning makes more of a failure, and a larger neighbourhood is worth its set-up.
-const FAILURE_FACTOR: u64 = 3;
-/// One episode in this many accepts a different solution of equal worth.
-const PLATEAU_ODDS: u32 = 3;
 /// What setting up an episode costs beside its propagation, in the kernels' units of work.
 const EPISODE_WORK: u64 = 200;
+
+#[derive(Debug, PartialEq)]
+pub struct Episodes {
+    /// Over the kernels' failures: learning makes more of one, and earns a larger neighbourhood.
+    pub failure_factor: u64,
+    /// One episode in this many accepts a different solution of equal worth.
+    pub plateau_odds: u32,
+}
 
 #[derive(Clone, Copy)]
 struct Episode {
@@ -34,14 +39,15 @@ struct Episode {
     improved: bool,
 }
 
-pub struct Improver<'a> {
+pub struct Lns<'a> {
     task: &'a Task,
-    board: &'a Board,
+    settings: &'a Episodes,
     image: &'a Image,
     solver: Solver<'a>,
     tactics: Tactics,
     tallies: [TacticTally; TACTIC_COUNT as usize],
     random: fastrand::Rng,
+    pool: Vec<Arc<Solution>>,
     /// The solution that the neighbourhoods lie around.
     centre: Option<Arc<Solution>>,
     /// The root of all solutions as good as the centre.
@@ -52,16 +58,17 @@ pub struct Improver<'a> {
     unreported: Option<(Solution, Tactic)>,
 }
 
-impl<'a> Improver<'a> {
-    pub fn new(task: &'a Task, board: &'a Board, image: &'a Image, seed: u64) -> Self {
+impl<'a> Lns<'a> {
+    pub fn new(task: &'a Task, image: &'a Image, settings: &'a Episodes, seed: u64) -> Self {
         Self {
             task,
-            board,
+            settings,
             image,
-            solver: Solver::new(image, image.first_capacity().trail, Grain::Atoms, seed),
+            solver: Solver::new(image, Grain::Atoms, seed),
             tactics: Tactics::new(task, &image.header),
             tallies: Default::default(),
             random: fastrand::Rng::with_seed(seed),
+            pool: Vec::new(),
             centre: None,
             base: Vec::new(),
             episode: None,
@@ -71,9 +78,18 @@ impl<'a> Improver<'a> {
     }
 
     fn require(&mut self, objective: i64) -> Result<(), Halt> {
-        self.solver.return_to(0);
-        self.solver.forbid(&[!self.solver.objective_at_least(objective)]);
+        self.solver.require(self.solver.objective_at_least(objective));
         self.solver.settle()
+    }
+
+    /// One of the best solutions, more often a newer one.
+    fn choose_centre(&mut self) -> Result<(), Halt> {
+        let equals = self.pool.partition_point(|each| each.objective == self.pool[0].objective);
+        let centre = &self.pool[self.random.usize(..equals).min(self.random.usize(..equals))];
+        if self.centre.as_ref().is_some_and(|own| Arc::ptr_eq(own, centre)) {
+            return Ok(());
+        }
+        self.move_to(centre.clone())
     }
 
     fn move_to(&mut self, centre: Arc<Solution>) -> Result<(), Halt> {
@@ -82,10 +98,10 @@ impl<'a> Improver<'a> {
             self.tactics.note_improvement();
             self.solver.restore(self.image.root());
             self.require(centre.objective)?;
-            self.base.clone_from(&self.solver.state.root);
+            self.solver.root().clone_into(&mut self.base);
         }
         self.solver.restore(&self.base);
-        self.solver.prefer(&centre.values);
+        self.solver.prefer(&centre.values)?;
         self.centre = Some(centre);
         Ok(())
     }
@@ -100,18 +116,18 @@ impl<'a> Improver<'a> {
         })?;
         let (tactic, failures) = (
             Tactic::VARIANTS[DIVE_COUNT as usize + index],
-            FAILURE_FACTOR * orders[index].failures as u64,
+            self.settings.failure_factor * orders[index].failures as u64,
         );
         Some((Episode { tactic, failures, baseline, improved: false }, orders[index].size))
     }
 
     fn enter(&mut self, episode: Episode, size: i64) -> Result<(), Halt> {
-        let plateau = self.random.u32(..PLATEAU_ODDS) == 0;
+        let plateau = self.random.u32(..self.settings.plateau_odds) == 0;
         self.solver.restore(&self.base);
         self.solver.failures_left = episode.failures;
         // Guidance towards a solution that is itself acceptable would only find it again.
         self.solver.branch_by(match self.random.u32(..4) {
-            _ if self.task.repeatable => Branching::Annotation,
+            _ if self.task.order == Order::Followed => Branching::Annotation,
             0 => Branching::Objective,
             lot if lot == 1 || plateau => Branching::Annotation,
             _ => Branching::Activity,
@@ -119,7 +135,7 @@ impl<'a> Improver<'a> {
         if !plateau {
             self.require(episode.baseline + self.stride)?;
         }
-        self.solver.state.stepper.fix_neighbourhood(episode.tactic, size);
+        self.solver.fix_neighbourhood(episode.tactic, size);
         self.solver.settle()
     }
 
@@ -130,17 +146,16 @@ impl<'a> Improver<'a> {
                 Halt::Solved => {}
                 halt => return halt,
             }
-            let values = self.solver.take_solution()[..self.task.image.variable_count()].to_vec();
-            let objective = self.task.objective_of(&values);
-            self.unreported =
-                Some((Solution { values, objective, device: HOST.into() }, episode.tactic));
+            let solution = self.task.solution(self.solver.take_solution());
+            let objective = solution.objective;
+            self.unreported = Some((solution, episode.tactic));
             if objective > episode.baseline {
                 self.stride =
                     if episode.improved { (2 * self.stride).min(VALUE_LIMIT) } else { self.stride };
                 episode.improved = true;
                 self.solver.failures_left = episode.failures;
             }
-            if !self.task.repeatable {
+            if self.task.order != Order::Followed {
                 self.solver.branch_by(Branching::Activity);
             }
             if let Err(halt) = self.require(objective + self.stride) {
@@ -161,7 +176,7 @@ impl<'a> Improver<'a> {
                 }
             };
             let halt = entered.err().unwrap_or_else(|| self.search(&mut episode, limit));
-            self.solver.nogoods.work += (self.base.len() / 16) as u64 + EPISODE_WORK;
+            self.solver.add_work((self.base.len() / 16) as u64 + EPISODE_WORK);
             let tally = &mut self.tallies[episode.tactic as usize];
             tally.work += (self.solver.work() - before) as i64 / WORK_UNIT;
             match halt {
@@ -180,32 +195,30 @@ impl<'a> Improver<'a> {
     }
 }
 
-impl Worker for Improver<'_> {
-    fn turn(&mut self) -> Result<Turn> {
-        let (started, limit) = (Instant::now(), self.solver.work() + TURN_WORK);
-        if self.episode.is_none() {
-            let pool = self.board.lock().findings.pool.clone();
-            let Some(best) = pool.first() else { return Ok(Turn::Idle) };
-            let equals =
-                pool.iter().take_while(|solution| solution.objective == best.objective).count();
-            let centre = &pool[self.random.usize(..equals).min(self.random.usize(..equals))];
-            if !self.centre.as_ref().is_some_and(|own| Arc::ptr_eq(own, centre))
-                && self.move_to(centre.clone()).is_err()
-            {
-                return Ok(Turn::Retired);
-            }
+impl Worker for Lns<'_> {
+    fn turn(&mut self, inbox: Inbox) -> Result<Outbox> {
+        if let Some(pool) = inbox.solutions {
+            self.pool = pool;
         }
-        let baseline = self.centre.as_ref().map_or(0, |centre| centre.objective);
-        let useful = self.work(limit, baseline).is_some();
+        if self.pool.is_empty() {
+            return Ok(Outbox { status: Status::Idle, ..Outbox::default() });
+        }
+        let limit = self.solver.work() + inbox.budget;
+        let is_useful = (self.episode.is_some() || self.choose_centre().is_ok()) && {
+            let baseline = self.centre.as_ref().map_or(0, |centre| centre.objective);
+            self.work(limit, baseline).is_some()
+        };
         let restarts = self.tactics.observe(&std::mem::take(&mut self.tallies), 1);
-        let counts = Counts { restarts, busy: started.elapsed(), ..self.solver.take_counts() };
-        let improved = self.board.update(|state| {
-            state.count_effort(&HOST.into(), &counts);
-            let found = self.unreported.take();
-            found.is_some_and(|(solution, tactic)| {
-                state.add_solution(solution, Vec::new(), &format!("Learning{tactic:?}"))
-            })
-        });
-        Ok(if useful { Turn::Worked { improved } } else { Turn::Retired })
+        let find = |(solution, tactic)| Find {
+            solution,
+            rank: Rank::new(),
+            finder: format_compact!("Learning{}", tactics::name(tactic)),
+        };
+        Ok(Outbox {
+            status: if is_useful { Status::Working } else { Status::Retired },
+            counts: Counts { restarts, ..self.solver.take_counts() },
+            finds: self.unreported.take().map(find).into_iter().collect(),
+            ..Outbox::default()
+        })
     }
 }

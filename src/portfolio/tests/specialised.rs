@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
-use super::source::join;
-use super::{Kernel, race};
 use crate::flatzinc::{self, Assignment, Program};
 use crate::kernel::device::Selection;
+use crate::kernel::specialised::{Kernel, Sizes, join};
 use crate::options::{Options, Specialise};
-use crate::portfolio::Search;
+use crate::portfolio::{Job, Search};
 use crate::solve::{self, Handle, Outcome};
 use crate::tests::harness;
+use crate::workers::table::SPECIALISED;
+use crate::workers::{Inbox, Outbox, Specialised, Worker};
 
 fn alone() -> Options {
     Options { specialise: Specialise::On, devices: "cpu".into(), ..Options::default() }
@@ -154,8 +155,8 @@ fn mixed_models_that_fit_agree_with_brute_force() {
     const MODELS: usize = 5;
     let options = Options { free_search: true, subproblems: 1, ..alone() };
     let fits = |text: &String| {
-        let task = solve::prepare(&parse(text), &options).ok().and_then(|prepared| prepared.task);
-        task.is_some_and(|task| task.plan.is_ok() && task.model.constraints.len() >= 2)
+        let job = solve::prepare(&parse(text), &options).ok().and_then(|prepared| prepared.job);
+        job.is_some_and(|job| job.parameters.plan.is_ok() && job.task.model.constraints.len() >= 2)
     };
     for text in
         (0..).map(|seed| harness::mixed(seed, harness::Size::Small)).filter(fits).take(MODELS)
@@ -192,6 +193,16 @@ fn a_refusal_says_why() {
     assert!(message.contains("no OpenCL device"), "{message}");
 }
 
+/// A worker with something to do before each turn.
+struct Preceded<W, F>(W, F);
+
+impl<W: Worker, F: FnMut() -> Result<()>> Worker for Preceded<W, F> {
+    fn turn(&mut self, inbox: Inbox) -> Result<Outbox> {
+        self.1()?;
+        self.0.turn(inbox)
+    }
+}
+
 /// The kernel has the first launches to itself and then fails, or is left to race to the end.
 #[test]
 fn nothing_is_lost_or_repeated_whenever_the_kernel_drops_out() {
@@ -201,29 +212,34 @@ fn nothing_is_lost_or_repeated_whenever_the_kernel_drops_out() {
         let devices = "host,cpu".to_owned();
         let options =
             Options { count, all_solutions: true, threads: 2, devices, ..Options::default() };
-        let mut task = solve::prepare(&program, &options).unwrap().task.unwrap();
-        let found = std::mem::replace(&mut task.devices, Selection::parse("host").unwrap()).named;
-        let search = Search::new(task);
-        let (task, board) = (&*search.task, &*search.board);
-        let mut kernel = Kernel::build(task, task.plan.as_ref().unwrap(), &found[0]).unwrap();
-        let mut launched = 0;
-        let outcome = race::run(task, board, &"kernel".into(), || {
-            launched += 1;
-            ensure!(launched <= launches, "the device is lost");
-            if launched == 4 {
-                search.start();
-            }
-            kernel.launch()
+        let mut job = solve::prepare(&program, &options).unwrap().job.unwrap();
+        let host = Selection::parse("host").unwrap();
+        let found = std::mem::replace(&mut job.parameters.devices, host).named;
+        let search = &Search::new(job);
+        let Job { task, parameters } = &*search.job;
+        let outcome = search.run_freely("kernel", vec![(SPECIALISED, 1.0)], &|_| {
+            let (plan, sizes) =
+                (parameters.plan.as_ref().unwrap(), Sizes { threads: 2, ..Sizes::default() });
+            let kernel = Kernel::build(&task.model, task.goal, plan, &found[0], sizes)?;
+            let mut launched = 0;
+            Ok(Box::new(Preceded(Specialised(kernel), move || {
+                launched += 1;
+                ensure!(launched <= launches, "the device is lost");
+                if launched == 4 {
+                    search.start();
+                }
+                Ok(())
+            })))
         });
         assert_eq!(outcome.is_err(), launches < usize::MAX);
         if outcome.is_err() {
-            assert!((1..SOLUTIONS as u64).contains(&board.lock().race.count));
-            board.update(|state| state.race.withdraw());
+            assert!((1..SOLUTIONS as u64).contains(&search.hub.lock().race.kernel.solutions));
+            search.hub.update(|exchange| exchange.race.withdraw());
             search.start();
         }
 
         let mut printed = Vec::new();
-        let outcome = solve::collect(&program, &search, printer(&program, &mut printed)).unwrap();
+        let outcome = solve::collect(&program, search, printer(&program, &mut printed)).unwrap();
         assert!(outcome.exhausted);
         assert_eq!(outcome.solutions, SOLUTIONS as u64);
         assert_eq!(BTreeSet::from_iter(&printed).len(), if count { 1 } else { SOLUTIONS });

@@ -1,0 +1,135 @@
+//! Propagation by nogoods, by the kernels and by Rust propagators, and the reason of each change.
+
+use super::literal::Literal;
+use super::nogoods::{NogoodId, Nogoods};
+use super::propagator::Propagators;
+use super::trail::Trail;
+use crate::kernel::image::Image;
+use crate::kernel::layout::{Atom, CAUSE_HOLES, CAUSE_NOGOOD, CAUSE_RUST, Outcome, Test};
+
+const WORK_PER_CALL: i32 = 1 << 16;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Conflict {
+    /// The store refused a change.
+    Refused,
+    Violated(NogoodId),
+}
+
+pub struct Engine<'a> {
+    pub trail: Trail<'a>,
+    pub nogoods: Nogoods,
+    pub propagators: Propagators<'a>,
+    /// The trail entries that the nogoods and the Rust propagators have been told of.
+    seen: usize,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(image: &'a Image, capacity: i64, seed: u32) -> Self {
+        let trail = Trail::new(image, capacity, seed);
+        Self { nogoods: Nogoods::new(&trail), trail, propagators: Propagators::default(), seen: 0 }
+    }
+
+    /// In the kernels' units.
+    pub fn work(&self) -> u64 {
+        self.trail.stepper.registers().work as u64 + self.nogoods.work + self.propagators.work
+    }
+
+    /// Propagates to a fixpoint, or pauses once its work is past `limit`.
+    pub fn propagate(&mut self, limit: u64) -> Result<Outcome, Conflict> {
+        loop {
+            while let Some(&change) = self.trail.stepper.trail().get(self.seen)
+                && self.trail.stepper.registers().failed == 0
+            {
+                self.seen += 1;
+                self.nogoods.propagate(&mut self.trail, change).map_err(Conflict::Violated)?;
+                if self.trail.is_bound_slot(change.slot) {
+                    self.propagators.notice(change);
+                }
+            }
+            match self.trail.stepper.propagate(WORK_PER_CALL, self.seen) {
+                Outcome::Failed => return Err(Conflict::Refused),
+                Outcome::Full => return Ok(Outcome::Full),
+                Outcome::Fixpoint
+                    if self.seen == self.trail.stepper.trail().len()
+                        && !self.propagators.run_next(&mut self.trail) =>
+                {
+                    return Ok(Outcome::Fixpoint);
+                }
+                _ if self.work() > limit => return Ok(Outcome::Paused),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn return_to(&mut self, level: usize) {
+        self.seen = self.trail.marks[level];
+        self.trail.return_to(level);
+        self.propagators.backtrack(level);
+    }
+
+    /// Makes a fixpoint of level 0 the root. Returns whether that changed it.
+    pub fn fold_into_root(&mut self) -> bool {
+        self.seen = 0;
+        self.trail.fold_into_root()
+    }
+
+    /// At level 0: forgets every nogood and takes another root, which must be a fixpoint.
+    pub fn restore(&mut self, root: &[i64]) {
+        self.nogoods.clear();
+        self.trail.stepper.restore(root);
+        self.trail.root.copy_from_slice(root);
+        self.seen = 0;
+    }
+
+    /// Adds bounds and disequalities that held before an entry, and imply a literal that it made true.
+    pub fn explain(&mut self, entry: usize, needed: Literal, atoms: &mut Vec<Atom>) {
+        let (change, reason) = self.trail.stepper.entry(entry);
+        let removed = |bound: i64| {
+            let value = if change.slot % 2 == 0 { bound } else { -bound };
+            Literal::new(needed.variable(), Test::NotEqual, value)
+        };
+        if reason.record == CAUSE_HOLES || reason.shaved != 0 {
+            atoms.push(Literal::at_least(change.slot as usize, change.before).into());
+        }
+        let caused = if reason.shaved != 0 { removed(change.before) } else { needed };
+        match reason.record {
+            CAUSE_HOLES => {
+                atoms.extend((change.before..needed.value).map(|bound| Atom::from(removed(bound))))
+            }
+            CAUSE_NOGOOD => {
+                cite_all(&self.nogoods.literals(NogoodId(reason.detail as u32))[1..], atoms)
+            }
+            ..=CAUSE_RUST => cite_all(self.propagators.explain(&self.trail, entry, caused), atoms),
+            _ => self.trail.stepper.explain(&self.trail.root, entry, caused.into(), atoms),
+        }
+    }
+
+    /// Adds literals that hold and cannot all do so.
+    pub fn explain_conflict(&mut self, conflict: Conflict, atoms: &mut Vec<Atom>) {
+        match conflict {
+            Conflict::Violated(id) => cite_all(self.nogoods.literals(id), atoms),
+            Conflict::Refused => {
+                // The least that the refused bound had to be, to cross the opposite one.
+                let entry = self.trail.stepper.trail().len();
+                let slot = self.trail.stepper.entry(entry).0.slot as usize;
+                let opposite = Literal::at_least(slot ^ 1, self.trail.least(slot ^ 1));
+                atoms.push(opposite.into());
+                self.explain(entry, !opposite, atoms);
+            }
+        }
+    }
+}
+
+/// An equality is cited as its two bounds.
+pub fn cite_all(literals: &[Literal], atoms: &mut Vec<Atom>) {
+    for &literal in literals {
+        if literal.test() == Test::Equal {
+            let slot = 2 * literal.variable();
+            atoms.push(Literal::at_least(slot, literal.value).into());
+            atoms.push(Literal::at_most(slot, literal.value).into());
+        } else {
+            atoms.push(literal.into());
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Propagators written in Rust, for reasoning that needs state or growing memory.
+//!
+//! They run once the nogoods and the kernels' propagators are at a fixpoint, the earliest added
+//! first, and each change that one makes gives those another turn.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Deref;
+
+use smallvec::SmallVec;
+
+use super::literal::Literal;
+use super::trail::Trail;
+use crate::kernel::layout::{CAUSE_RUST, Change, NO_ENTRY};
+
+pub trait Propagator {
+    /// The changes after which it runs again, its own among them. It first runs when it is added.
+    fn events(&self) -> Vec<Event>;
+
+    /// Once all its variables are fixed, it must fail unless they satisfy it.
+    fn propagate(&mut self, context: &mut Context) -> Result<(), Failure>;
+
+    /// Adds literals that held in the `past`, and imply `needed` by its constraint. That is what it
+    /// imposed under `tag`, or something weaker.
+    fn explain(&mut self, past: &Past, tag: u32, needed: Literal, reason: &mut Vec<Literal>);
+
+    /// All that happened above `level` has been taken back.
+    fn backtrack(&mut self, _level: usize) {}
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event {
+    /// The bound in this slot rises.
+    Bound(usize),
+}
+
+/// The domains allow no solution. Only a [`Context`] makes one, having noted why.
+#[derive(Debug)]
+pub struct Failure(());
+
+/// The domains, for one run of a propagator.
+pub struct Context<'t, 'a> {
+    trail: &'t mut Trail<'a>,
+    cause: i64,
+    /// What the run cost, in the kernels' units.
+    pub work: u64,
+}
+
+impl<'a> Deref for Context<'_, 'a> {
+    type Target = Trail<'a>;
+
+    fn deref(&self) -> &Trail<'a> {
+        self.trail
+    }
+}
+
+impl Context<'_, '_> {
+    /// To fail outright, impose [`Literal::FALSE`]. `tag` comes back in [`Propagator::explain`].
+    pub fn impose(&mut self, literal: Literal, tag: u32) -> Result<(), Failure> {
+        self.trail.stepper.impose(literal.into(), self.cause, tag.into());
+        if self.trail.stepper.registers().failed == 0 { Ok(()) } else { Err(Failure(())) }
+    }
+}
+
+/// The domains as they were just before a change.
+pub struct Past<'t, 'a> {
+    trail: &'t Trail<'a>,
+    entry: usize,
+}
+
+impl Past<'_, '_> {
+    /// The changes of a bound until then, the latest first.
+    pub fn changes(&self, slot: usize) -> impl Iterator<Item = Change> {
+        let stepper = &self.trail.stepper;
+        let known = |entry: i64| (entry != NO_ENTRY).then_some(entry as usize);
+        let earlier = move |&entry: &usize| known(stepper.reason(entry).previous);
+        let entries = std::iter::successors(known(stepper.latest(slot)), earlier);
+        entries.skip_while(|&entry| entry >= self.entry).map(|entry| stepper.trail()[entry])
+    }
+
+    pub fn least(&self, slot: usize) -> i64 {
+        self.changes(slot).next().map_or(self.trail.root[slot], |change| change.after)
+    }
+}
+
+/// A solver's propagators, and which of them wait to run.
+#[derive(Default)]
+pub struct Propagators<'a> {
+    all: Vec<Box<dyn Propagator + 'a>>,
+    /// By bound slot.
+    watchers: Vec<SmallVec<[u32; 4]>>,
+    woken: BinaryHeap<Reverse<u32>>,
+    is_woken: Vec<bool>,
+    reason: Vec<Literal>,
+    pub work: u64,
+}
+
+impl<'a> Propagators<'a> {
+    pub fn add(&mut self, propagator: Box<dyn Propagator + 'a>) {
+        let number = self.all.len() as u32;
+        for Event::Bound(slot) in propagator.events() {
+            self.watchers.resize_with(self.watchers.len().max(slot + 1), SmallVec::new);
+            self.watchers[slot].push(number);
+        }
+        self.all.push(propagator);
+        self.is_woken.push(true);
+        self.woken.push(Reverse(number));
+    }
+
+    pub fn wake_all(&mut self) {
+        self.is_woken.fill(true);
+        self.woken = (0..self.all.len() as u32).map(Reverse).collect();
+    }
+
+    #[inline]
+    pub fn notice(&mut self, change: Change) {
+        for &number in self.watchers.get(change.slot as usize).into_iter().flatten() {
+            if !std::mem::replace(&mut self.is_woken[number as usize], true) {
+                self.woken.push(Reverse(number));
+            }
+        }
+    }
+
+    /// Returns false if none was waiting. A failure is left in the stepper.
+    pub fn run_next(&mut self, trail: &mut Trail) -> bool {
+        let Some(Reverse(number)) = self.woken.pop() else { return false };
+        self.is_woken[number as usize] = false;
+        let mut context = Context { trail, cause: CAUSE_RUST - i64::from(number), work: 1 };
+        _ = self.all[number as usize].propagate(&mut context);
+        self.work += context.work;
+        true
+    }
+
+    /// Why the propagator behind a trail entry, or behind the failure, could claim `needed`.
+    pub fn explain(&mut self, trail: &Trail, entry: usize, needed: Literal) -> &[Literal] {
+        let reason = trail.stepper.entry(entry).1;
+        let propagator = &mut self.all[(CAUSE_RUST - reason.record) as usize];
+        self.reason.clear();
+        propagator.explain(&Past { trail, entry }, reason.detail as u32, needed, &mut self.reason);
+        &self.reason
+    }
+
+    pub fn backtrack(&mut self, level: usize) {
+        self.woken.drain().for_each(|Reverse(number)| self.is_woken[number as usize] = false);
+        self.all.iter_mut().for_each(|propagator| propagator.backtrack(level));
+    }
+}

@@ -1,0 +1,262 @@
+//! Routes messages: it files each outbox in the stores, fills each inbox from them, and draws the
+//! verdict. It has no lock and no clock, so its results follow from the order of the calls alone.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::parameters::Job;
+use super::stores::{
+    AccountId, Output, Race, Record, Row, SharedBounds, SharedNogoods, Solutions, Statistics,
+    Unprinted, WorkPool,
+};
+use crate::kernel::layout::Goal;
+use crate::kernel::teams::Subproblem;
+use crate::options::Specialise;
+use crate::workers::{Account, Find, Inbox, Order, Outbox, Outlook, Settings};
+
+/// The search has stalled once it has gone without improvement for this share of its time.
+const STALLED: f64 = 0.5;
+/// The shared tree is closing once less than this share of it is left.
+const CLOSING: f64 = 0.5;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Nothing is left to search: every solution is listed or counted, or the best is optimal.
+    Exhausted,
+    /// The one solution that was asked for is found.
+    Satisfied,
+    Stopped,
+    Failed(String),
+}
+
+/// Who a worker is, and how much of each store it has been told.
+#[derive(Debug)]
+pub struct Address {
+    device: Arc<str>,
+    settings: &'static Settings,
+    number: usize,
+    account: AccountId,
+    solutions_version: u64,
+    bounds_version: u64,
+    nogoods_seen: u64,
+}
+
+#[derive(Debug)]
+pub struct Exchange {
+    pub solutions: Solutions,
+    pub bounds: SharedBounds,
+    nogoods: SharedNogoods,
+    pub work_pool: WorkPool,
+    pub race: Race,
+    pub output: Output,
+    pub statistics: Statistics,
+    pub verdict: Option<Verdict>,
+    /// Solutions counted in the shared tree.
+    counted: u64,
+    last_improved: Duration,
+    addresses: usize,
+    goal: Goal,
+    /// Turns an objective into the user's, for the log.
+    sign: i64,
+}
+
+impl Exchange {
+    pub fn new(Job { task, parameters }: &Job) -> Self {
+        let race = match parameters.specialise {
+            Specialise::On => Race::without_rival(),
+            _ if task.goal == Goal::List && parameters.plan.is_ok() => {
+                Race::for_list(task.model.outputs.clone())
+            }
+            _ => Race::default(),
+        };
+        let prints_each = task.goal == Goal::Optimise && parameters.prints_improvements;
+        Self {
+            solutions: Solutions::default(),
+            bounds: SharedBounds::new(task.image.objective_bounds().1),
+            nogoods: SharedNogoods::default(),
+            work_pool: WorkPool::new(task.order == Order::Leftmost, parameters.subproblems),
+            race,
+            output: Output::new(prints_each && parameters.in_rounds),
+            statistics: Statistics::default(),
+            verdict: None,
+            counted: 0,
+            last_improved: Duration::ZERO,
+            addresses: 0,
+            goal: task.goal,
+            sign: task.model.stated(1),
+        }
+    }
+
+    pub fn register(&mut self, device: Arc<str>, settings: &'static Settings) -> Address {
+        self.addresses += 1;
+        Address {
+            device,
+            settings,
+            number: self.addresses,
+            account: self.work_pool.open_account(),
+            solutions_version: 0,
+            bounds_version: 0,
+            nogoods_seen: 0,
+        }
+    }
+
+    /// Takes back what a worker had not finished.
+    pub fn deregister(&mut self, address: &Address, subproblems: Vec<Subproblem>) {
+        self.work_pool.put(subproblems);
+        self.work_pool.update(address.account, Account::default());
+    }
+
+    pub fn outlook(&self, time: Duration) -> Outlook {
+        Outlook {
+            stalled: time.saturating_sub(self.last_improved) > time.mul_f64(STALLED),
+            closing: self.work_pool.share_left() < CLOSING,
+        }
+    }
+
+    /// Whether an idle worker would now have something to do.
+    pub fn would_wake(&self, address: &Address) -> bool {
+        address.solutions_version != self.solutions.version
+            || self.work_pool.can_feed(address.account)
+    }
+
+    pub fn inbox(&mut self, address: &mut Address, budget: u64, time: Duration) -> Inbox {
+        let is_news = |told: &mut u64, version: u64| std::mem::replace(told, version) != version;
+        let solutions = is_news(&mut address.solutions_version, self.solutions.version);
+        let bounds = is_news(&mut address.bounds_version, self.bounds.version);
+        Inbox {
+            budget,
+            time,
+            outlook: self.outlook(time),
+            solutions: solutions.then(|| self.solutions.pool.clone()),
+            bounds: self.bounds.variables.clone().filter(|_| bounds),
+            nogoods: match address.settings.reads_nogoods() {
+                true => self.nogoods.read(address.number, &mut address.nogoods_seen),
+                false => Vec::new(),
+            },
+            subproblems: self.work_pool.grant(address.account),
+            demand: self.work_pool.demand_on(address.account),
+        }
+    }
+
+    /// Files the outbox of a turn that `lasted` so long. Returns what that added to its row.
+    pub fn post(
+        &mut self,
+        from: &Address,
+        outbox: Outbox,
+        lasted: Duration,
+        time: Duration,
+    ) -> Row {
+        let mut row = Row { counts: outbox.counts, time: lasted, ..Row::default() };
+        if self.verdict.is_some() {
+            return row;
+        }
+        if let Some(lap) = outbox.lap {
+            let general =
+                || Record { nodes: self.statistics.total().nodes(), solutions: self.counted, time };
+            self.race.judge(self.goal, lap, outbox.counts.nodes(), general);
+        }
+        let mut is_whole = true;
+        for find in outbox.finds {
+            is_whole &= outbox.lap.is_none() || self.race.has_room();
+            row.solutions += u64::from(is_whole && self.add_solution(find, &from.device, time));
+        }
+        if self.goal == Goal::Count {
+            self.counted += outbox.counted;
+            row.solutions = outbox.lap.map_or(outbox.counted, |lap| lap.found);
+        }
+        row.bounds = outbox.limit.is_some_and(|limit| self.bounds.add_limit(limit)).into();
+        outbox.bounds.into_iter().for_each(|bounds| self.bounds.add(bounds));
+        outbox.nogoods.into_iter().for_each(|nogood| self.nogoods.add(from.number, nogood));
+        // The account comes last, so that the tree never looks smaller than it is.
+        self.work_pool.put(outbox.subproblems);
+        self.work_pool.update(from.account, outbox.account);
+        self.statistics
+            .rows
+            .entry((from.device.clone(), from.settings.name))
+            .or_default()
+            .add(&row);
+        self.conclude(is_whole && outbox.lap.is_some_and(|lap| lap.exhausted));
+        row
+    }
+
+    /// Returns false for one that is no better than the best.
+    fn add_solution(&mut self, find: Find, device: &Arc<str>, time: Duration) -> bool {
+        let Find { solution, rank, finder } = find;
+        let found = Unprinted { solution: Arc::new(solution), device: device.clone() };
+        if self.goal == Goal::Optimise {
+            if !self.solutions.offer(&found.solution) {
+                return false;
+            }
+            log::debug!("{device}: {finder} reached {}", self.sign * found.solution.objective);
+            *self.statistics.improvements.entry(finder).or_default() += 1;
+            self.last_improved = time;
+            self.output.add_improvement(found);
+        } else if self.work_pool.ordered {
+            let cutoff = &mut self.work_pool.cutoff;
+            *cutoff = cutoff.take().into_iter().chain([rank.clone()]).min();
+            self.output.hold(rank, found);
+        } else {
+            self.accept(found);
+        }
+        true
+    }
+
+    fn accept(&mut self, found: Unprinted) {
+        let is_wanted = match self.goal {
+            Goal::List => self.race.admits(&found.solution.values),
+            _ => self.solutions.pool.is_empty() && self.solutions.offer(&found.solution),
+        };
+        if is_wanted {
+            self.output.queue.push_back(found);
+        }
+    }
+
+    fn release_held(&mut self) {
+        self.output.take_held().for_each(|found| self.accept(found));
+        (self.work_pool.ordered, self.work_pool.cutoff) = (false, None);
+    }
+
+    fn conclude(&mut self, has_won_race: bool) {
+        if self.work_pool.has_reached_cutoff() {
+            self.release_held();
+        }
+        let best = self.solutions.best_objective();
+        let meets_bound = self.goal == Goal::Optimise && best >= Some(self.bounds.objective);
+        if self.goal == Goal::First && best.is_some() {
+            self.end(Verdict::Satisfied);
+        } else if meets_bound
+            || self.bounds.is_refuted
+            || has_won_race
+            || self.work_pool.is_exhausted()
+        {
+            self.end(Verdict::Exhausted);
+        }
+    }
+
+    /// The first verdict stands.
+    pub fn end(&mut self, verdict: Verdict) {
+        if self.verdict.is_none() {
+            // A solution that may not be the leftmost is better than none.
+            self.release_held();
+            self.verdict = Some(verdict);
+        }
+    }
+
+    /// Each engine counts for itself, and the one that finishes has counted the most.
+    pub fn count(&self) -> u64 {
+        self.counted.max(self.race.kernel.solutions)
+    }
+
+    pub fn share_done(&self) -> f64 {
+        let race = &self.race;
+        if race.kernel_leads { race.share_done } else { 1.0 - self.work_pool.share_left() }
+    }
+
+    /// No solution is better than this.
+    pub fn objective_bound(&self) -> i64 {
+        match self.solutions.best_objective() {
+            Some(best) if self.verdict == Some(Verdict::Exhausted) => best,
+            best => best.unwrap_or(i64::MIN).max(self.bounds.objective),
+        }
+    }
+}

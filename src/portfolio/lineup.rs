@@ -1,0 +1,73 @@
+//! Which workers run where.
+
+use super::parameters::{Job, Parameters};
+use crate::kernel::layout::Goal;
+use crate::options::Strategy;
+use crate::workers::table::*;
+use crate::workers::{Duty, Order, Settings, Task};
+
+/// The workers of one thread, with their usual shares of its time.
+pub type Lineup = Vec<(&'static Settings, f64)>;
+
+/// The learning workers, in the order in which more threads bring them in.
+const LEARNERS: [&Settings; 6] =
+    [CDCL, CDCL_VARIABLES, CDCL_OPTIMISTIC, CDCL_ANNOTATED, CDCL_RESTLESS, CDCL_PATIENT];
+
+fn learner(number: usize) -> &'static Settings {
+    LEARNERS[number % LEARNERS.len()]
+}
+
+pub fn for_host(Job { task, parameters }: &Job, thread: usize) -> Lineup {
+    let Parameters { strategy, threads, .. } = *parameters;
+    if !parameters.workers.is_empty() {
+        return dealt(&parameters.workers, thread, threads);
+    }
+    if strategy == Strategy::Complete || CDCL.objection(task).is_some() {
+        return if task.explores { vec![(TREE, 0.3), (DIVES, 0.7)] } else { vec![(TREE, 1.0)] };
+    }
+    let reconstructs = task.goal == Goal::Optimise && task.model.search.reconstruction.is_some();
+    match task.order {
+        // Learning may prove that there is no solution and, in a static order, find the leftmost.
+        Order::Leftmost if thread + 1 == threads => vec![(TREE, 0.5), (CDCL, 0.5)],
+        Order::Leftmost => vec![(TREE, 1.0)],
+        Order::Followed if reconstructs => vec![(CDCL, 0.2), (LNS, 0.8)],
+        Order::Followed => vec![(CDCL, 1.0)],
+        Order::Free if strategy == Strategy::Learn => vec![(learner(thread), 1.0)],
+        Order::Free => portfolio(task, strategy, thread, threads),
+    }
+}
+
+fn portfolio(task: &Task, strategy: Strategy, thread: usize, threads: usize) -> Lineup {
+    let nearby = if task.goal == Goal::Optimise { LNS } else { learner(threads + thread) };
+    match (threads, thread, thread % 4) {
+        _ if strategy == Strategy::Lns => vec![(DIVES, 0.5), (nearby, 0.45), (TREE, 0.05)],
+        (1, _, _) => vec![(TREE, 0.04), (CDCL, 0.6), (nearby, 0.22), (DIVES, 0.14)],
+        (_, 0, _) => vec![(TREE, 0.15), (DIVES, 0.35), (nearby, 0.5)],
+        (_, _, 1 | 3) => vec![(learner(thread / 2), 1.0)],
+        (_, _, 2) => vec![(nearby, 1.0)],
+        _ => vec![(DIVES, 0.45), (nearby, 0.45), (TREE, 0.1)],
+    }
+}
+
+/// Deals the user's choice out to the threads like cards, until each has one and none is left.
+fn dealt(chosen: &[&'static Settings], thread: usize, threads: usize) -> Lineup {
+    let on_host: Vec<_> = chosen.iter().copied().filter(|&each| each != SPECIALISED).collect();
+    let deck = on_host.iter().cycle().take(on_host.len().max(threads));
+    deck.skip(thread).step_by(threads).map(|&settings| (settings, 1.0)).collect()
+}
+
+/// An OpenCL device runs one worker, if any of those chosen is for it.
+pub fn for_opencl(Job { task, parameters }: &Job) -> Option<(&'static Settings, Duty)> {
+    let chosen = &parameters.workers;
+    let wished = match parameters.strategy {
+        _ if chosen.contains(&TREE) && chosen.contains(&DIVES) => &[TREE_AND_DIVES],
+        _ if !chosen.is_empty() => chosen.as_slice(),
+        _ if !task.explores => &[TREE],
+        Strategy::Lns => &[MOSTLY_DIVES],
+        _ => &[TREE_AND_DIVES],
+    };
+    wished.iter().find_map(|&settings| match settings.method {
+        Method::Teams(duty) => Some((settings, duty)),
+        _ => None,
+    })
+}

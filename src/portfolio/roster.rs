@@ -1,0 +1,158 @@
+//! The workers of one thread, and how they divide its time.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::exchange::{Address, Exchange};
+use super::lineup::Lineup;
+use crate::workers::table::{Method, SPECIALISED, TREE};
+use crate::workers::{Inbox, Outbox, Outlook, Settings, Status, Worker};
+
+/// How much more time a worker gets right after it improved on what was known, and for how long.
+const SUCCESS_BONUS: f64 = 3.0;
+const SUCCESS_MEMORY: Duration = Duration::from_millis(400);
+
+/// Makes a worker when it first gets a turn.
+pub type Hire<'a> = dyn Fn(&'static Settings) -> Result<Box<dyn Worker + 'a>> + 'a;
+
+struct Seat<'a> {
+    settings: &'static Settings,
+    share: f64,
+    address: Address,
+    worker: Option<Box<dyn Worker + 'a>>,
+    /// Its time so far over its share. The least goes next.
+    charge: f64,
+    last_success: Option<Duration>,
+    idle: bool,
+}
+
+/// A turn that is over, and not yet posted.
+pub struct Turn {
+    pub outbox: Outbox,
+    pub lasted: Duration,
+    /// What it took to make the worker, on its first turn.
+    pub hiring: Option<Duration>,
+}
+
+pub struct Roster<'a> {
+    pub device: Arc<str>,
+    hire: &'a Hire<'a>,
+    seats: Vec<Seat<'a>>,
+    /// The seat whose turn it is or last was, and the outlook when that began.
+    current: usize,
+    outlook: Outlook,
+    /// The charge of the latest turn's seat. One that was idle starts from there.
+    level: f64,
+    /// Those that are yet to be registered.
+    newcomers: Lineup,
+}
+
+impl Seat<'_> {
+    fn is_ready(&self, exchange: &Exchange) -> bool {
+        !self.idle || exchange.would_wake(&self.address)
+    }
+
+    fn leave(&mut self, exchange: &mut Exchange) {
+        let subproblems = self.worker.as_mut().map_or_else(Vec::new, |worker| worker.leave());
+        exchange.deregister(&self.address, subproblems);
+    }
+
+    fn current_share(&self, outlook: Outlook, time: Duration) -> f64 {
+        let fading = |success: Duration| (-(time - success).div_duration_f64(SUCCESS_MEMORY)).exp();
+        let need = match self.settings.method {
+            Method::Learner(_) if outlook.stalled => 2.0,
+            _ if self.settings == TREE && outlook.stalled && outlook.closing => 4.0,
+            _ => 1.0,
+        };
+        self.share * need * (1.0 + SUCCESS_BONUS * self.last_success.map_or(0.0, fading))
+    }
+}
+
+impl<'a> Roster<'a> {
+    pub fn new(device: Arc<str>, lineup: Lineup, hire: &'a Hire<'a>) -> Self {
+        let outlook = Outlook::default();
+        Self { device, hire, seats: Vec::new(), current: 0, outlook, level: 0.0, newcomers: lineup }
+    }
+
+    /// Whether it runs the model's own kernel, which races all the other workers.
+    pub fn races(&self) -> bool {
+        let seated = self.seats.iter().map(|seat| seat.settings);
+        seated.chain(self.newcomers.iter().map(|each| each.0)).any(|each| each == SPECIALISED)
+    }
+
+    pub fn is_ready(&self, exchange: &Exchange) -> bool {
+        !self.newcomers.is_empty() || self.seats.iter().any(|seat| seat.is_ready(exchange))
+    }
+
+    /// Picks the next worker and fetches its inbox. `None` if all are idle.
+    pub fn begin_turn(
+        &mut self,
+        exchange: &mut Exchange,
+        budget: u64,
+        time: Duration,
+    ) -> Option<Inbox> {
+        self.seats.extend(self.newcomers.drain(..).map(|(settings, share)| Seat {
+            settings,
+            share,
+            address: exchange.register(self.device.clone(), settings),
+            worker: None,
+            charge: self.level,
+            last_success: None,
+            idle: false,
+        }));
+        let ready = self.seats.iter_mut().enumerate().filter(|(_, seat)| seat.is_ready(exchange));
+        let (index, seat) = ready.min_by(|left, right| left.1.charge.total_cmp(&right.1.charge))?;
+        seat.charge = seat.charge.max(self.level);
+        let inbox = exchange.inbox(&mut seat.address, budget, time);
+        (self.current, self.level, self.outlook) = (index, seat.charge, inbox.outlook);
+        Some(inbox)
+    }
+
+    /// The only step that takes time, and it needs nothing that is shared.
+    pub fn work(&mut self, inbox: Inbox) -> Result<Turn> {
+        let (seat, began) = (&mut self.seats[self.current], Instant::now());
+        let (worker, hiring) = match &mut seat.worker {
+            Some(worker) => (worker, None),
+            vacant => (vacant.insert((self.hire)(seat.settings)?), Some(began.elapsed())),
+        };
+        let outbox = worker.turn(inbox)?;
+        Ok(Turn { outbox, lasted: began.elapsed() - hiring.unwrap_or_default(), hiring })
+    }
+
+    /// Posts a turn, which `cost` so much on the scheduler's clock.
+    pub fn end_turn(
+        &mut self,
+        exchange: &mut Exchange,
+        turn: Turn,
+        cost: Duration,
+        time: Duration,
+    ) {
+        let (seat, status) = (&mut self.seats[self.current], turn.outbox.status);
+        let gain = exchange.post(&seat.address, turn.outbox, turn.lasted, time);
+        if gain.solutions > 0 {
+            seat.last_success = Some(time);
+        }
+        seat.idle = status == Status::Idle;
+        match status {
+            Status::Idle => {}
+            Status::Working => {
+                seat.charge += cost.as_secs_f64() / seat.current_share(self.outlook, time);
+            }
+            Status::Retired => {
+                seat.leave(exchange);
+                self.seats.remove(self.current);
+                // The thread is not lost: the shared tree can always use it.
+                if self.seats.iter().all(|seat| seat.settings != TREE) {
+                    self.newcomers.push((TREE, 1.0));
+                }
+            }
+        }
+    }
+
+    /// What its workers had not finished goes to the others.
+    pub fn leave(&mut self, exchange: &mut Exchange) {
+        self.seats.iter_mut().for_each(|seat| seat.leave(exchange));
+    }
+}

@@ -1,0 +1,17 @@
+//! What is known, a small store for each kind of knowledge. None knows of threads or of the others.
+
+mod bounds;
+mod nogoods;
+mod output;
+mod race;
+mod solutions;
+mod statistics;
+mod work_pool;
+
+pub use bounds::SharedBounds;
+pub use nogoods::SharedNogoods;
+pub use output::{Output, Unprinted};
+pub use race::{Race, Record};
+pub use solutions::Solutions;
+pub use statistics::{Row, Statistics};
+pub use work_pool::{AccountId, WorkPool};

@@ -1,0 +1,21 @@
+//! The kinds of search. Each is a [`Worker`], and has its settings under a name in [`table`].
+//!
+//! A worker reads nothing but its [`Task`] and its inboxes. On the host it never looks at a clock,
+//! so the same inboxes give the same outboxes on every run.
+
+mod cores;
+mod learner;
+mod lns;
+mod messages;
+mod peer;
+mod specialised;
+pub mod table;
+mod tactics;
+mod task;
+mod teams;
+
+pub use messages::*;
+pub use specialised::Specialised;
+pub use table::Settings;
+pub use task::{Order, Request, Task};
+pub use teams::{Duty, Teams};

@@ -1,0 +1,146 @@
+//! Every worker by its name, with its settings. `--workers` and the statistics use these names.
+
+use anyhow::{Context, Result, bail};
+
+use super::cores::{Approach, Cores};
+use super::learner::{Learner, Strategy};
+use super::lns::{Episodes, Lns};
+use super::messages::{Inbox, Limit, Outbox, Status, Worker};
+use super::task::Task;
+use super::teams::{Duty, Teams};
+use crate::cdcl::Branching::*;
+use crate::cdcl::Grain;
+use crate::kernel::device;
+use crate::kernel::image::Image;
+use crate::kernel::layout::Goal;
+use crate::model::Restart;
+
+#[derive(Debug, PartialEq)]
+pub struct Settings {
+    pub name: &'static str,
+    pub method: Method,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Method {
+    Teams(Duty),
+    Learner(Strategy),
+    Lns(Episodes),
+    Cores(Approach),
+    Specialised,
+}
+
+/// Declares a constant for each worker, and lists them all.
+macro_rules! workers {
+    ($($constant:ident $name:literal = $method:expr;)*) => {
+        $(pub const $constant: &Settings = &Settings { name: $name, method: $method };)*
+        pub const ALL: &[&Settings] = &[$($constant),*];
+    };
+}
+
+const USUAL: Strategy = Strategy {
+    grain: Grain::Atoms,
+    restart: Restart::Luby(100),
+    cycle: &[Activity],
+    optimistic: false,
+};
+
+workers! {
+    TREE "tree" = Method::Teams(Duty::Tree);
+    DIVES "dives" = Method::Teams(Duty::Dives);
+    TREE_AND_DIVES "tree_and_dives" = Method::Teams(Duty::Both { tree: [0.125, 0.375, 0.75] });
+    MOSTLY_DIVES "mostly_dives" = Method::Teams(Duty::Both { tree: [1.0 / 32.0; 3] });
+    SPECIALISED "specialised" = Method::Specialised;
+    CDCL "cdcl" = Method::Learner(Strategy {
+        cycle: &[Annotation, Activity, Objective, Activity, Annotation, Activity, Activity],
+        ..USUAL
+    });
+    CDCL_VARIABLES "cdcl_variables" = Method::Learner(Strategy {
+        grain: Grain::Variables,
+        restart: Restart::Luby(50),
+        ..USUAL
+    });
+    CDCL_OPTIMISTIC "cdcl_optimistic" = Method::Learner(Strategy { optimistic: true, ..USUAL });
+    CDCL_ANNOTATED "cdcl_annotated" = Method::Learner(Strategy {
+        restart: Restart::Geometric(1.5, 1000),
+        cycle: &[Annotation],
+        ..USUAL
+    });
+    CDCL_RESTLESS "cdcl_restless" = Method::Learner(Strategy {
+        restart: Restart::Luby(25),
+        cycle: &[Activity, Objective, Activity, GuidedAnnotation],
+        ..USUAL
+    });
+    CDCL_PATIENT "cdcl_patient" = Method::Learner(Strategy {
+        grain: Grain::Variables,
+        restart: Restart::Luby(200),
+        cycle: &[Annotation, Activity],
+        optimistic: true,
+    });
+    LNS "lns" = Method::Lns(Episodes { failure_factor: 3, plateau_odds: 3 });
+    CORES "cores" = Method::Cores(Approach { opens_sums: true, restart: Restart::Luby(100) });
+    BOUND "bound" = Method::Cores(Approach { opens_sums: false, restart: Restart::Luby(100) });
+}
+
+pub fn named(name: &str) -> Result<&'static Settings> {
+    ALL.iter().copied().find(|settings| settings.name == name).with_context(|| {
+        let names: Vec<_> = ALL.iter().map(|settings| settings.name).collect();
+        format!("there is no worker `{name}`; --workers takes {}", names.join(", "))
+    })
+}
+
+impl Settings {
+    /// Why it is of no use on a task, if so.
+    pub fn objection(&self, task: &Task) -> Option<&'static str> {
+        match self.method {
+            Method::Teams(Duty::Tree) | Method::Specialised => None,
+            _ if matches!(task.goal, Goal::List | Goal::Count) => Some("it cannot list or count"),
+            Method::Teams(_) => None,
+            _ if !task.suits_learning => Some("the model is too large for learning"),
+            Method::Lns(_) | Method::Cores(_) if task.goal != Goal::Optimise => {
+                Some("it needs an objective")
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it can begin before any solution is known.
+    pub fn begins(&self) -> bool {
+        !matches!(self.method, Method::Lns(_) | Method::Specialised)
+    }
+
+    pub fn is_for_host_alone(&self) -> bool {
+        !matches!(self.method, Method::Teams(_) | Method::Specialised)
+    }
+
+    pub fn reads_nogoods(&self) -> bool {
+        matches!(self.method, Method::Learner(_) | Method::Cores(_))
+    }
+
+    /// Makes the worker, to run on the calling thread.
+    pub fn hire<'a>(&'a self, task: &'a Task, seed: u64) -> Result<Box<dyn Worker + 'a>> {
+        let learning = |make: &dyn Fn(&'a Image) -> Box<dyn Worker + 'a>| {
+            Ok(task.learning_image()?.map_or(Box::new(Refutation) as Box<dyn Worker>, make))
+        };
+        match &self.method {
+            Method::Teams(duty) => {
+                Ok(Box::new(Teams::new(task, device::host(&task.image), *duty, seed)?))
+            }
+            Method::Learner(way) => {
+                learning(&|image| Box::new(Learner::new(task, image, way, seed)))
+            }
+            Method::Lns(way) => learning(&|image| Box::new(Lns::new(task, image, way, seed))),
+            Method::Cores(way) => learning(&|image| Box::new(Cores::new(task, image, way, seed))),
+            Method::Specialised => bail!("the model's own kernel needs an OpenCL device"),
+        }
+    }
+}
+
+/// Stands in for a learning worker whose stronger root propagation has settled the matter.
+struct Refutation;
+
+impl Worker for Refutation {
+    fn turn(&mut self, _: Inbox) -> Result<Outbox> {
+        Ok(Outbox { status: Status::Retired, limit: Some(Limit::NoSolution), ..Outbox::default() })
+    }
+}

@@ -1,0 +1,133 @@
+//! A presolved model and the question about it: all that workers share, and none of them changes.
+
+use std::sync::OnceLock;
+
+use anyhow::{Result, anyhow};
+
+use super::messages::Solution;
+use crate::kernel::image::{Capacity, Image, Planning, Purpose};
+use crate::kernel::layout::Goal;
+use crate::kernel::stepper;
+use crate::lower;
+use crate::model::{Model, Phase, ValueOrder, VariableOrder};
+use crate::options::Domains;
+
+/// How closely the search keeps to the model's annotation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Free,
+    /// Many workers share the annotation's tree, and its leftmost solution comes first.
+    Leftmost,
+    /// One thread does as the annotation says, restarts and neighbourhoods included.
+    Followed,
+}
+
+/// What a task is made from, beside its model.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub goal: Goal,
+    pub order: Order,
+    /// Whether searches that prove nothing take part.
+    pub explores: bool,
+    pub solution_limit: u64,
+    pub domains: Domains,
+    pub planning: Planning,
+}
+
+#[derive(Debug)]
+pub struct Task {
+    pub model: Model,
+    /// Its root is a fixpoint.
+    pub image: Image,
+    pub goal: Goal,
+    pub order: Order,
+    pub explores: bool,
+    pub solution_limit: u64,
+    pub suits_learning: bool,
+    /// Of the teams' buffers at first.
+    pub capacity: Capacity,
+    purpose: Purpose,
+    learning_image: OnceLock<Result<Option<Image>, String>>,
+}
+
+/// `None` if root propagation shows that there is no solution.
+fn settled_image(model: &Model, purpose: Purpose) -> Result<Option<Image>> {
+    let mut image = Image::build(model, purpose)?;
+    Ok(stepper::settle(&mut image).then_some(image))
+}
+
+impl Task {
+    /// `None` if root propagation shows that there is no solution.
+    pub fn new(model: Model, request: Request) -> Result<Option<Self>> {
+        let Request { goal, order, explores, solution_limit, domains, planning } = request;
+        let purpose = Purpose {
+            domains,
+            planning: Some(planning),
+            neighbourhoods: goal == Goal::Optimise && explores,
+            learning: false,
+        };
+        Ok(settled_image(&model, purpose)?.map(|image| Self {
+            capacity: image.first_capacity(),
+            suits_learning: lower::suits_learning(&model),
+            model,
+            image,
+            goal,
+            order,
+            explores,
+            solution_limit,
+            purpose,
+            learning_image: OnceLock::new(),
+        }))
+    }
+
+    /// Whether the annotation orders the solutions alike, however much propagation prunes.
+    pub fn has_static_order(&self) -> bool {
+        use ValueOrder::*;
+        let (search, planning) = (&self.model.search, self.purpose.planning.unwrap_or_default());
+        let is_static = |phase: &Phase| {
+            planning.variable_order.unwrap_or(phase.variable_order) == VariableOrder::InputOrder
+                && matches!(
+                    planning.value_order.unwrap_or(phase.value_order),
+                    IndomainMin | IndomainMax | IndomainSplit | IndomainReverseSplit
+                )
+        };
+        search.warm_start.is_empty() && search.phases.iter().all(is_static)
+    }
+
+    /// The image whose propagators all explain themselves. It has the same variables, then more.
+    /// `None` if its root propagation shows that there is no solution.
+    pub fn learning_image(&self) -> Result<Option<&Image>> {
+        if self.learns_on_own_image() {
+            return Ok(Some(&self.image));
+        }
+        let build = || {
+            let purpose = Purpose {
+                learning: true,
+                neighbourhoods: self.goal == Goal::Optimise
+                    && (self.explores || self.model.search.reconstruction.is_some()),
+                ..self.purpose
+            };
+            let decomposed =
+                lower::changes_for_learning(&self.model).then(|| lower::for_learning(&self.model));
+            settled_image(decomposed.as_ref().unwrap_or(&self.model), purpose)
+                .map_err(|error| error.to_string())
+        };
+        let image = self.learning_image.get_or_init(build);
+        image.as_ref().map(Option::as_ref).map_err(|error| anyhow!("{error}"))
+    }
+
+    /// Whether an image built for learning would only be a copy.
+    fn learns_on_own_image(&self) -> bool {
+        !self.image.with_globals
+            && (self.explores || self.model.search.reconstruction.is_none())
+            && !lower::changes_for_learning(&self.model)
+    }
+
+    /// Leaves out the values of the variables that only some workers have.
+    pub fn solution(&self, values: impl Into<Vec<i64>>) -> Solution {
+        let mut values = values.into();
+        values.truncate(self.image.variable_count());
+        let objective = self.model.objective.map_or(0, |objective| objective.value_in(&values));
+        Solution { values, objective }
+    }
+}
