@@ -15,6 +15,7 @@ mod lower;
 mod minizinc;
 mod model;
 mod options;
+mod parameter;
 mod portfolio;
 mod presolve;
 mod solve;

@@ -1,8 +1,8 @@
 //! Reads FlatZinc into a [`Program`]: names resolved, arguments type-checked, nothing rewritten.
 
+mod argument;
 mod declaration;
 mod fault;
-mod items;
 mod limits;
 mod literal;
 mod predicate;
@@ -21,7 +21,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use items::Items;
+pub use crate::parameter::Type;
+pub use argument::{Argument, DeclarationId, Items};
 pub use predicate::{Predicate, Reification};
 pub use program::*;
 

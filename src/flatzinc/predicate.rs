@@ -62,26 +62,10 @@ pub enum Predicate {
     SetIntersect,
     SetDiff,
     SetSymdiff,
-    /// `(xs, except)`: no value outside the constant set `except` is taken twice.
-    AllDifferent,
-    /// `(xs, x_base, ys, y_base)`: `xs[i] = j` exactly when `ys[j] = i`, indexed from the bases.
-    Inverse,
-    /// `(successors, base)`: one cycle through all nodes, with no self-loop. True if empty.
-    Circuit,
-    /// `(successors, base)`: the nodes that are not self-loops form one cycle, or there are none.
-    Subcircuit,
-    /// `(starts, durations, demands, capacity)`; only the starts may be negative.
-    Cumulative,
-    /// `(starts, durations, strict)`; no duration is negative. Unless `strict`, empty tasks are free.
-    Disjunctive,
-    /// `(xs, ys, widths, heights, strict)`. Unless `strict`, a box with a side of 0 is free.
-    Diffn,
     /// `(xs, cells)`: `xs`, which is not empty, is one of the rows that `cells` holds end to end.
     Table,
     /// `(row, column, row_base, column_base, columns, cells, result)`, the cells row by row.
     Element2d,
-    /// `(xs, value, count)`: exactly `count` of `xs` equal the variable `value`.
-    Count,
-    /// `(xs, values, count)`: exactly `count` of `xs` lie in the constant set `values`.
-    Among,
+    /// One of [`Global::natives`](crate::model::Global::natives), which the call names.
+    Global,
 }

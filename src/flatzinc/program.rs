@@ -1,22 +1,10 @@
 //! A FlatZinc file as data. Solutions are verified against this, never against a rewritten model.
 
-use std::sync::Arc;
-
 use compact_str::CompactString;
 
-use super::{Items, Predicate, Reification};
+use super::{Argument, Items, Predicate, Reification};
 use crate::int_set::IntSet;
-
-/// A variable's position in [`Program::variables`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct DeclarationId(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
-    Bool,
-    Int,
-    Set,
-}
+use crate::parameter::Type;
 
 /// A declared variable. A declaration with `= value` also adds an equality constraint.
 #[derive(Debug)]
@@ -29,15 +17,6 @@ pub struct Declaration {
     pub finite: bool,
     /// Marked `var_is_introduced` or `is_defined_var`: probably a function of other variables.
     pub derived: bool,
-}
-
-/// An argument with its names resolved. Booleans are 0 and 1; arrays do not nest.
-#[derive(Clone, Debug)]
-pub enum Argument {
-    Int(i64),
-    Variable(DeclarationId),
-    Set(Arc<IntSet>),
-    Array(Items),
 }
 
 /// The propagation strength that a constraint's annotation asks for.
@@ -107,6 +86,6 @@ pub enum Value {
     Set(IntSet),
 }
 
-/// A value for each of a program's variables, by [`DeclarationId`].
+/// A value for each of a program's variables, by [`DeclarationId`](super::DeclarationId).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assignment(pub Vec<Value>);

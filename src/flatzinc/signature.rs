@@ -2,59 +2,14 @@
 //!
 //! A call that passes these checks can be indexed by later stages without any of their own.
 
-use std::fmt;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{Argument, Predicate, Reification, Type};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Parameter {
-    pub kind: Type,
-    pub array: bool,
-    pub constant: bool,
-}
-
-impl Parameter {
-    const fn variable(kind: Type) -> Self {
-        Self { kind, array: false, constant: false }
-    }
-
-    const fn array(self) -> Self {
-        Self { array: true, ..self }
-    }
-
-    const fn constant(self) -> Self {
-        Self { constant: true, ..self }
-    }
-}
-
-/// In FlatZinc's own words: `array of var int`.
-impl fmt::Display for Parameter {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let array = if self.array { "array of " } else { "" };
-        let variable = if self.constant { "" } else { "var " };
-        let kind = match self.kind {
-            Type::Bool => "bool",
-            Type::Int => "int",
-            Type::Set => "set of int",
-        };
-        write!(formatter, "{array}{variable}{kind}")
-    }
-}
-
-const BOOL: Parameter = Parameter::variable(Type::Bool);
-const INT: Parameter = Parameter::variable(Type::Int);
-const SET: Parameter = Parameter::variable(Type::Set);
-const BOOLS: Parameter = BOOL.array();
-const INTS: Parameter = INT.array();
-const SETS: Parameter = SET.array();
-const FLAG: Parameter = BOOL.constant();
-const NUMBER: Parameter = INT.constant();
-const VALUES: Parameter = SET.constant();
-const FLAGS: Parameter = FLAG.array();
-const NUMBERS: Parameter = NUMBER.array();
+use super::{Argument, Predicate, Reification};
+use crate::model;
+pub use crate::parameter::Parameter;
+use crate::parameter::{BOOL, BOOLS, FLAGS, INT, INTS, NUMBER, NUMBERS, SET, SETS, VALUES};
 
 /// The endings that a name takes, and what each means.
 type Forms = &'static [(&'static str, Reification)];
@@ -65,7 +20,7 @@ const REIFIABLE: Forms =
 /// The bare name already takes the result as its last argument.
 const CONNECTIVE: Forms = &[("", Reification::Full), ("_imp", Reification::Half)];
 
-/// The parameters leave out the reifying Boolean.
+/// The parameters leave out the reifying Boolean. The globals declare their own predicates.
 #[rustfmt::skip] // One row to a line.
 const TABLE: &[(&str, Predicate, Forms, &[Parameter])] = {
     use Predicate::*;
@@ -125,19 +80,10 @@ const TABLE: &[(&str, Predicate, Forms, &[Parameter])] = {
         ("set_diff", SetDiff, PLAIN, &[SET, SET, SET]),
         ("set_symdiff", SetSymdiff, PLAIN, &[SET, SET, SET]),
 
-        ("pharos_all_different", AllDifferent, PLAIN, &[INTS, VALUES]),
-        ("pharos_inverse", Inverse, PLAIN, &[INTS, NUMBER, INTS, NUMBER]),
-        ("pharos_circuit", Circuit, PLAIN, &[INTS, NUMBER]),
-        ("pharos_subcircuit", Subcircuit, PLAIN, &[INTS, NUMBER]),
-        ("pharos_cumulative", Cumulative, PLAIN, &[INTS, INTS, INTS, INT]),
-        ("pharos_disjunctive", Disjunctive, PLAIN, &[INTS, INTS, FLAG]),
-        ("pharos_diffn", Diffn, PLAIN, &[INTS, INTS, INTS, INTS, FLAG]),
         ("pharos_table_int", Table, PLAIN, &[INTS, NUMBERS]),
         ("pharos_table_bool", Table, PLAIN, &[BOOLS, FLAGS]),
         ("pharos_element_2d_int", Element2d, PLAIN, &[INT, INT, NUMBER, NUMBER, NUMBER, INTS, INT]),
         ("pharos_element_2d_bool", Element2d, PLAIN, &[INT, INT, NUMBER, NUMBER, NUMBER, BOOLS, BOOL]),
-        ("pharos_count", Count, PLAIN, &[INTS, INT, INT]),
-        ("pharos_among", Among, PLAIN, &[INTS, VALUES, INT]),
     ]
 };
 
@@ -151,13 +97,16 @@ pub struct Signature {
 }
 
 static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
-    let forms = TABLE.iter().flat_map(|&(stem, predicate, forms, parameters)| {
-        forms.iter().map(move |&(ending, reification)| {
-            let result = (reification != Reification::Plain).then_some(BOOL);
-            let parameters = parameters.iter().copied().chain(result).collect();
-            Signature { name: format!("{stem}{ending}"), predicate, reification, parameters }
-        })
-    });
+    let natives = model::Global::natives()
+        .map(|native| (native.name, Predicate::Global, PLAIN, native.parameters));
+    let forms =
+        TABLE.iter().copied().chain(natives).flat_map(|(stem, predicate, forms, parameters)| {
+            forms.iter().map(move |&(ending, reification)| {
+                let result = (reification != Reification::Plain).then_some(BOOL);
+                let parameters = parameters.iter().copied().chain(result).collect();
+                Signature { name: format!("{stem}{ending}"), predicate, reification, parameters }
+            })
+        });
     forms.collect()
 });
 
@@ -186,9 +135,10 @@ impl Signature {
             })
         };
         let (first, last) = (lengths().next()?, lengths().next_back()?);
+        let parallel = || (lengths().all(|length| length == first), "arrays of equal length");
         let (holds, need) = match self.predicate {
-            IntLinEq | IntLinNe | IntLinLe | BoolLinEq | BoolLinLe | Cumulative | Disjunctive
-            | Diffn => (lengths().all(|length| length == first), "arrays of equal length"),
+            IntLinEq | IntLinNe | IntLinLe | BoolLinEq | BoolLinLe => parallel(),
+            Global if model::Global::native(&self.name).parallel_arrays => parallel(),
             ArrayIntMaximum | ArrayIntMinimum => (first > 0, "an array that is not empty"),
             Table => {
                 (first > 0 && last.is_multiple_of(first), "at least one column, and whole rows")

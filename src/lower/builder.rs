@@ -91,12 +91,12 @@ impl<'program> Builder<'program> {
     pub fn post(&mut self, constraint: Constraint) {
         let mut size = CONSTRAINT_SIZE;
         constraint.for_each_view(|_| size += 1);
-        if let Constraint::Member { set, .. }
-        | Constraint::AllDifferent { except: set, .. }
-        | Constraint::Count { values: set, .. } = &constraint
-        {
-            size += set.ranges().len() as i64;
-        }
+        let set = match &constraint {
+            Constraint::Member { set, .. } => Some(set),
+            Constraint::Global(global) => global.constant_set(),
+            _ => None,
+        };
+        size += set.map_or(0, |set| set.ranges().len() as i64);
         self.room -= size;
         if self.room >= 0 {
             self.model.constraints.add(constraint, self.origin);

@@ -4,11 +4,10 @@ use std::ops::Neg;
 
 use anyhow::{Result, ensure};
 
-use super::builder::{Builder, array, constant_set, integer};
+use super::builder::{Builder, array, integer};
 use super::logic::Guards;
 use crate::flatzinc::{Argument, Call, Predicate, Reification, Strength};
-use crate::int_set::IntSet;
-use crate::model::{Constraint, Term, View};
+use crate::model::Term;
 
 impl Builder<'_> {
     pub fn call(&mut self, call: &Call) -> Result<()> {
@@ -84,7 +83,6 @@ impl Builder<'_> {
         if call.strength == Strength::Domain && self.tabulate_function(call)? {
             return Ok(());
         }
-        let is_set = |flag| integer(flag) != 0;
         match (call.predicate, &call.arguments[..]) {
             (IntAbs, [a, result]) => self.absolute(self.view(a)?, self.view(result)?),
             (IntTimes, [a, b, result]) => {
@@ -146,36 +144,7 @@ impl Builder<'_> {
                     builder.equal(!guards, a, b)
                 }),
 
-            (AllDifferent, [items, except]) => {
-                let except = constant_set(except).clone();
-                let hall = call.strength != Strength::Default && except.is_empty();
-                self.post(Constraint::AllDifferent { items: self.views(items)?, except, hall });
-            }
-            (Inverse, [xs, x_base, ys, y_base]) => {
-                self.inverse(self.positions(xs, y_base)?, self.positions(ys, x_base)?);
-            }
-            (Circuit | Subcircuit, [successors, base]) => {
-                self.circuit(self.positions(successors, base)?, call.predicate == Subcircuit);
-            }
-            (Cumulative, [starts, lengths, demands, capacity]) => {
-                let tasks = self.spans(starts, lengths)?.into_iter().zip(self.views(demands)?);
-                self.cumulative(tasks.collect(), self.view(capacity)?);
-            }
-            (Disjunctive, [starts, lengths, strict]) => {
-                self.disjunctive(self.spans(starts, lengths)?, is_set(strict));
-            }
-            (Diffn, [xs, ys, widths, heights, strict]) => {
-                let boxes = self.spans(xs, widths)?.into_iter().zip(self.spans(ys, heights)?);
-                self.diffn(boxes.map(Into::into).collect(), is_set(strict));
-            }
-            (Count, [items, value, count]) => {
-                let (items, values) = (self.views(items)?, IntSet::range(0, 0));
-                self.count(items, self.view(value)?, values, self.view(count)?);
-            }
-            (Among, [items, values, count]) => {
-                let (items, values) = (self.views(items)?, constant_set(values).clone());
-                self.count(items, View::constant(0), values, self.view(count)?);
-            }
+            (Global, _) => self.global(call)?,
             _ => unreachable!("the parser checks the arguments of {}", call.name),
         }
         Ok(())
@@ -188,9 +157,5 @@ impl Builder<'_> {
     fn terms(&self, weights: &Argument, items: &Argument) -> Vec<Term> {
         let pairs = array(weights).iter().zip(array(items));
         pairs.map(|(weight, item)| Term::new(integer(weight), self.operand(item))).collect()
-    }
-
-    fn positions(&self, items: &Argument, base: &Argument) -> Result<Vec<View>> {
-        array(items).iter().map(|item| self.position(item, base)).collect()
     }
 }

@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 
 use crate::int_set::IntSet;
 use crate::model::{
-    Constraint, Interval, Linear, Model, Origin, Relation, SharedArrays, Span, Term, View,
+    AllDifferent, Constraint, Context, Count, Cumulative, Diffn, Disjunctive, Fact, Global,
+    Interval, Linear, Model, Origin, Relation, SharedArrays, Span, Term, View,
 };
-use crate::presolve::{Comparison, Fact, Rewriter, compare};
+use crate::presolve::{Comparison, Rewriter, compare};
 
 /// A `Disjunctive` with more tasks than this has too many pairs.
 const PAIRED_TASKS: usize = 150;
@@ -22,14 +23,16 @@ const PAIR_LIMIT: usize = 60_000;
 
 /// Whether [`for_learning`] gives a model of a reasonable size.
 pub fn suits_learning(model: &Model) -> bool {
-    let pairs = |constraint: &Constraint| match constraint {
-        Constraint::Diffn { boxes, .. } => boxes.len().pow(2) / 2,
-        Constraint::Disjunctive { tasks, strict } if needs_pairs(model, tasks, *strict) => {
+    let pairs = |global: &Global| match global {
+        Global::Diffn(diffn) => diffn.boxes.len().pow(2) / 2,
+        Global::Disjunctive(Disjunctive { tasks, strict })
+            if needs_pairs(model, tasks, *strict) =>
+        {
             tasks.len().pow(2) / 2
         }
         _ => 0,
     };
-    model.constraints.iter().map(pairs).sum::<usize>() <= PAIR_LIMIT
+    model.constraints.globals().map(pairs).sum::<usize>() <= PAIR_LIMIT
 }
 
 /// Whether a time table misses something: it lets a task of length 0 lie within another.
@@ -39,7 +42,7 @@ fn needs_pairs(model: &Model, tasks: &[Span], strict: bool) -> bool {
 
 /// Whether [`for_learning`] gives more than a copy.
 pub fn changes_for_learning(model: &Model) -> bool {
-    model.constraints.iter().any(is_decomposed)
+    model.constraints.globals().any(is_decomposed)
 }
 
 /// The equivalent of a presolved model for the workers that learn. Variables are only appended.
@@ -59,18 +62,21 @@ pub fn for_learning(model: &Model) -> Model {
     }
     for (constraint, origin) in constraints.into_iter().zip(origins) {
         decomposer.origin = origin;
-        decomposer.decompose(constraint);
+        match constraint {
+            Constraint::Global(global) if is_decomposed(&global) => decomposer.decompose(global),
+            kept => decomposer.add(kept),
+        }
     }
     decomposer.model
 }
 
-fn is_decomposed(constraint: &Constraint) -> bool {
-    match constraint {
-        Constraint::Disjunctive { .. } | Constraint::Diffn { .. } => true,
-        Constraint::Count { shift, values, .. } => {
-            values.single().is_some() || shift.as_constant().is_some()
+fn is_decomposed(global: &Global) -> bool {
+    match global {
+        Global::Disjunctive(_) | Global::Diffn(_) => true,
+        Global::Count(count) => {
+            count.values.single().is_some() || count.shift.as_constant().is_some()
         }
-        Constraint::AllDifferent { hall, .. } => *hall,
+        Global::AllDifferent(all_different) => all_different.hall,
         _ => false,
     }
 }
@@ -84,21 +90,18 @@ struct Decomposer {
 }
 
 impl Decomposer {
-    fn decompose(&mut self, constraint: Constraint) {
-        match constraint {
-            _ if !is_decomposed(&constraint) => self.add(constraint),
-            Constraint::Disjunctive { tasks, strict } => self.disjunctive(&tasks, strict),
-            Constraint::Diffn { boxes, strict } => self.separate_pairs(&boxes, strict),
-            Constraint::Count { items, shift, values, count } => {
+    fn decompose(&mut self, global: Global) {
+        match global {
+            Global::Disjunctive(Disjunctive { tasks, strict }) => self.disjunctive(&tasks, strict),
+            Global::Diffn(Diffn { boxes, strict }) => self.separate_pairs(&boxes, strict),
+            Global::Count(Count { items, shift, values, count }) => {
                 let hits = items.iter().map(|&item| Term::new(1, self.hit(item, shift, &values)));
                 let terms = hits.chain([Term::new(-1, count)]).collect();
                 let sum =
                     Linear { guard: View::TRUE, terms, relation: Relation::Equal, constant: 0 };
                 self.post(Constraint::Linear(sum));
             }
-            Constraint::AllDifferent { items, except, .. } => {
-                self.add(Constraint::AllDifferent { items, except, hall: false });
-            }
+            Global::AllDifferent(global) => self.add(AllDifferent { hall: false, ..global }.into()),
             _ => unreachable!("no other constraint is decomposed"),
         }
     }
@@ -108,7 +111,7 @@ impl Decomposer {
         let busy = tasks.iter().filter(|task| task.length != View::constant(0));
         let busy: Vec<_> = busy.map(|&task| (task, one)).collect();
         let time_tabled = busy.len() >= TIME_TABLED_TASKS;
-        let time_table = Constraint::Cumulative { tasks: busy, capacity: one };
+        let time_table = Constraint::from(Cumulative { tasks: busy, capacity: one });
         if time_tabled && !time_table.is_ground() {
             self.add(time_table);
         }
@@ -198,8 +201,8 @@ impl Decomposer {
     /// Brings a constraint into normal form, and adds it.
     fn post(&mut self, constraint: Constraint) {
         let (mut facts, mut arrays) = (Vec::new(), SharedArrays::default());
-        let mut rewriter =
-            Rewriter { domains: &self.model.domains, facts: &mut facts, arrays: &mut arrays };
+        let context = Context { domains: &self.model.domains, facts: &mut facts };
+        let mut rewriter = Rewriter { context, arrays: &mut arrays };
         let rest = rewriter.rewrite(constraint).expect("presolve leaves room for decompositions");
         rest.into_iter().for_each(|rest| self.add(rest));
         for fact in facts {

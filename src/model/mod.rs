@@ -1,17 +1,13 @@
 //! The solver's own form of a problem: integer variables, views of them, and a few constraints.
 
 mod constraint;
-mod constraints;
 mod display;
-mod holds;
 mod interval;
 mod origin;
 mod search;
 mod view;
-mod visit;
 
 pub use constraint::*;
-pub use constraints::Constraints;
 pub use interval::Interval;
 pub use origin::{CallId, Origin, Place};
 pub use search::*;
@@ -105,6 +101,13 @@ impl Model {
 
     pub fn domain(&self, view: View) -> IntSet {
         self.domains[view.variable.index()].transformed(view.negated, view.offset)
+    }
+
+    /// Whether `solution` lies within the domains and meets every constraint.
+    #[cfg(test)]
+    pub fn holds(&self, solution: &[i64]) -> bool {
+        self.domains.iter().zip(solution).all(|(domain, &value)| domain.contains(value))
+            && self.constraints.iter().all(|constraint| constraint.holds(solution))
     }
 
     /// The least and greatest value of a view, once every variable has both bounds.

@@ -1,5 +1,6 @@
 //! Views `±x + c`, the only kind of argument that a constraint has.
 
+use std::fmt::{self, Display, Formatter};
 use std::ops::{Add, Neg, Not};
 
 /// A variable's position in the model and in the domain store.
@@ -30,6 +31,7 @@ pub struct View {
 }
 
 impl View {
+    pub const ZERO: Self = Self::constant(0);
     pub const FALSE: Self = Self::constant(0);
     pub const TRUE: Self = Self::constant(1);
 
@@ -100,5 +102,16 @@ impl Not for View {
 
     fn not(self) -> Self {
         -self + 1
+    }
+}
+
+impl Display for View {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let sign = if self.negated { "-" } else { "" };
+        match (self.variable.index(), self.offset) {
+            (0, value) => write!(out, "{value}"),
+            (index, 0) => write!(out, "{sign}x{index}"),
+            (index, offset) => write!(out, "{sign}x{index}{offset:+}"),
+        }
     }
 }

@@ -3,10 +3,9 @@
 //! Each rule is sound with missing bounds. None tries to be complete: narrow variables are left to
 //! the engine's propagators.
 
-use super::rewrite::Fact;
 use super::store::WIDE;
 use crate::int_set::IntSet;
-use crate::model::{Constraint, Interval, Linear, Relation, View};
+use crate::model::{Constraint, Fact, Interval, Linear, Relation, View};
 
 /// States bounds that a constraint in normal form implies for its wide variables.
 pub fn infer_bounds(constraint: &Constraint, domains: &[IntSet], facts: &mut Vec<Fact>) {

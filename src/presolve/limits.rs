@@ -70,11 +70,8 @@ fn excesses(simplifier: &Simplifier) -> Vec<Excess> {
     excesses
 }
 
-/// Propagators and decompositions of scheduling and counting constraints add up their arguments.
 fn view_limit(constraint: &Constraint) -> i64 {
-    use Constraint::*;
-
-    if !matches!(constraint, Cumulative { .. } | Disjunctive { .. } | Diffn { .. } | Count { .. }) {
+    if !matches!(constraint, Constraint::Global(global) if global.adds_arguments()) {
         return VALUE_LIMIT;
     }
     let mut addends = 0;

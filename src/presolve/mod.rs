@@ -30,7 +30,7 @@ use anyhow::Result;
 
 pub use self::clamps::{Caveat, Claim, Clamps};
 use self::messages::{LIMITS, names};
-pub use self::rewrite::{Comparison, Fact, Rewriter, compare};
+pub use self::rewrite::{Comparison, Rewriter, compare};
 use self::simplifier::Simplifier;
 use self::store::Stop;
 use crate::int_set::IntSet;

@@ -8,9 +8,11 @@ use std::mem::{replace, take};
 use std::ops::Range;
 
 use super::infer::infer_bounds;
-use super::rewrite::{Fact, Overflow, Rewriter};
+use super::rewrite::{Overflow, Rewriter};
 use super::store::{Stop, Store};
-use crate::model::{Constraint, Model, Origin, SharedArrays, VALUE_LIMIT, VariableId, View};
+use crate::model::{
+    Constraint, Context, Fact, Model, Origin, SharedArrays, VALUE_LIMIT, VariableId, View,
+};
 
 /// A constraint with more arguments waits until the others have settled.
 const SHORT: usize = 16;
@@ -86,7 +88,8 @@ impl Simplifier {
             return Err(Stop::too_large([]));
         }
         let domains = self.store.domains();
-        let mut rewriter = Rewriter { domains, facts: &mut self.facts, arrays: &mut self.arrays };
+        let context = Context { domains, facts: &mut self.facts };
+        let mut rewriter = Rewriter { context, arrays: &mut self.arrays };
         *slot = rewriter.rewrite(constraint).map_err(|Overflow| Stop::too_large([]))?;
         if let Some(constraint) = slot {
             infer_bounds(constraint, domains, &mut self.facts);

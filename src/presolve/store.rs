@@ -6,9 +6,8 @@
 //! Beyond [`VALUE_LIMIT`] a domain holds everything or nothing, which keeps its finite ends small.
 //! That only relaxes it, and no solution lies there, as the limits are enforced in the end.
 
-use super::rewrite::Fact;
 use crate::int_set::IntSet;
-use crate::model::{Interval, Origin, VALUE_LIMIT, VariableId, View};
+use crate::model::{Fact, Interval, Origin, VALUE_LIMIT, VariableId, View};
 
 /// A bound beyond this is worth inferring, lest a sum be too large.
 pub const WIDE: i64 = 1 << 31;

@@ -5,12 +5,10 @@
 
 mod arguments;
 mod arithmetic;
-mod graph;
-mod scheduling;
+mod globals;
 mod sets;
 #[cfg(test)]
 mod tests;
-mod values;
 
 use std::fmt;
 
@@ -95,14 +93,14 @@ pub fn holds(call: &Call, assignment: &Assignment) -> bool {
     let arguments = Arguments::new(&call.arguments, assignment);
     let control = || arguments.bool(call.arguments.len() - 1);
     match call.reification {
-        Reification::Plain => is_true(call.predicate, arguments),
-        Reification::Full => control() == is_true(call.predicate, arguments),
-        Reification::Half => !control() || is_true(call.predicate, arguments),
+        Reification::Plain => is_true(call, arguments),
+        Reification::Full => control() == is_true(call, arguments),
+        Reification::Half => !control() || is_true(call, arguments),
     }
 }
 
 /// The meaning of each predicate, leaving reification aside.
-fn is_true(predicate: Predicate, arguments: Arguments<'_>) -> bool {
+fn is_true(call: &Call, arguments: Arguments<'_>) -> bool {
     use Predicate::*;
     let bool = |position| arguments.bool(position);
     let int = |position| arguments.int(position);
@@ -110,7 +108,7 @@ fn is_true(predicate: Predicate, arguments: Arguments<'_>) -> bool {
     let ints = |position| arguments.ints(position);
     let item = |position, index| arguments.array(position).at(index);
     let sum_against_last = || arithmetic::compare_sum(ints(0).zip(ints(1)), int(2));
-    match predicate {
+    match call.predicate {
         IntEq | BoolEq | Bool2Int => int(0) == int(1),
         IntNe | BoolNe => int(0) != int(1),
         IntLe | BoolLe => int(0) <= int(1),
@@ -160,15 +158,14 @@ fn is_true(predicate: Predicate, arguments: Arguments<'_>) -> bool {
         SetDiff => sets::combine(set(0), set(1), set(2), |left, right| left && !right),
         SetSymdiff => sets::combine(set(0), set(1), set(2), |left, right| left != right),
 
-        AllDifferent => values::distinct(ints(0).filter(|&value| !sets::contains(set(1), value))),
-        Table => values::is_row(arguments.array(0), arguments.array(1)),
-        Count => values::count(ints(0), |value| value == int(1)) == int(2),
-        Among => values::count(ints(0), |value| sets::contains(set(1), value)) == int(2),
-        Inverse => graph::inverse(arguments),
-        Circuit => graph::circuit(arguments),
-        Subcircuit => graph::subcircuit(arguments),
-        Cumulative => scheduling::cumulative(arguments),
-        Disjunctive => scheduling::disjunctive(arguments),
-        Diffn => scheduling::diffn(arguments),
+        Table => is_row(arguments.array(0), arguments.array(1)),
+        Global => globals::holds(call.name, arguments),
     }
+}
+
+/// Whether `items` is one of the rows that `cells` holds end to end.
+fn is_row(items: Arguments<'_>, cells: Arguments<'_>) -> bool {
+    let mut row_starts = (0..cells.len()).step_by(items.len());
+    row_starts
+        .any(|start| (0..items.len()).all(|column| items.int(column) == cells.int(start + column)))
 }

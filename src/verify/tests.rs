@@ -12,7 +12,7 @@ fn is_satisfied(call: &str) -> bool {
 
 /// Each line is a call on constants, after `+` if it holds and `-` if it does not.
 #[track_caller]
-fn assert_verdicts(lines: &str) {
+pub fn assert_verdicts(lines: &str) {
     for line in lines.lines() {
         let (verdict, call) = line.trim().split_at(1);
         assert_eq!(is_satisfied(call), verdict == "+", "{call}");
@@ -108,48 +108,6 @@ fn counts_and_tables() {
          - pharos_table_bool([true],[])
          + array_int_maximum(3,[1,3])
          - array_int_minimum(0,[1,3])",
-    );
-}
-
-#[test]
-fn cycles_and_inverses() {
-    assert_verdicts(
-        "+ pharos_circuit([],1)
-         - pharos_circuit([1],1)
-         + pharos_circuit([1,2,0],0)
-         - pharos_circuit([1,2,0],1)
-         - pharos_circuit([2,1,4,3],1)
-         - pharos_circuit([2,3,2],1)
-         + pharos_subcircuit([1,2],1)
-         + pharos_subcircuit([3,2,1],1)
-         - pharos_subcircuit([2,2],1)
-         - pharos_subcircuit([2,1,1],1)
-         - pharos_subcircuit([2,1,4,3],1)
-         + pharos_inverse([6,7,5],0,[2,0,1],5)
-         - pharos_inverse([6,7,5],0,[1,2,0],5)
-         - pharos_inverse([1],1,[1,1],1)",
-    );
-}
-
-#[test]
-fn tasks_and_boxes_of_size_zero() {
-    assert_verdicts(
-        "+ pharos_cumulative([0,2],[2,2],[3,3],3)
-         - pharos_cumulative([0,1],[2,2],[3,1],3)
-         + pharos_cumulative([0,1],[2,0],[3,9],3)
-         + pharos_cumulative([0],[4000000000000],[1],1)
-         - pharos_cumulative([0],[0],[0],-1)
-         - pharos_cumulative([0],[-1],[0],1)
-         - pharos_cumulative([0],[1],[-1],1)
-         + pharos_disjunctive([0,1],[3,0],false)
-         - pharos_disjunctive([0,1],[3,0],true)
-         + pharos_disjunctive([0,0,3],[3,0,0],true)
-         - pharos_disjunctive([0,1,2],[3,0,1],false)
-         - pharos_disjunctive([0],[-1],false)
-         + pharos_diffn([0,1],[0,1],[3,0],[3,1],false)
-         - pharos_diffn([0,1],[0,1],[3,0],[3,1],true)
-         + pharos_diffn([0,0],[0,1],[3,0],[3,1],true)
-         - pharos_diffn([0,1,2],[0,5,1],[3,1,1],[3,1,1],false)",
     );
 }
 

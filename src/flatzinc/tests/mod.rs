@@ -71,7 +71,7 @@ fn the_ending_and_the_arity_decide_the_reification() {
         ("array_bool_or([],b)", Predicate::ArrayBoolOr, Reification::Full),
         ("set_in_reif(1,5..infinity,b)", Predicate::SetIn, Reification::Full),
         ("int_pow_fixed(2,3,8)", Predicate::IntPow, Reification::Plain),
-        ("pharos_inverse([1],1,[],1)", Predicate::Inverse, Reification::Plain),
+        ("pharos_circuit([1],1)", Predicate::Global, Reification::Plain),
     ];
     for (text, predicate, reification) in forms {
         let call = &program(&format!("var bool: b; constraint {text};")).constraints[0];

@@ -1,5 +1,6 @@
 //! Decides which variables keep their holes in a bitmap.
 
+use super::globals::reads_holes;
 use crate::model::{Constraint, Model, Relation, ValueOrder, View};
 use crate::options::Domains;
 
@@ -34,12 +35,8 @@ pub fn choose(model: &Model, domains: Domains) -> Vec<bool> {
                 PASSES_ON
             }
             Constraint::Linear(linear) if linear.relation == Relation::NotEqual => NEEDED,
-            Constraint::Equal { .. }
-            | Constraint::Member { .. }
-            | Constraint::AllDifferent { .. }
-            | Constraint::Inverse { .. }
-            | Constraint::Circuit { .. }
-            | Constraint::Count { .. } => NEEDED,
+            Constraint::Equal { .. } | Constraint::Member { .. } => NEEDED,
+            Constraint::Global(global) if reads_holes(global) => NEEDED,
             _ => continue,
         };
         constraint.for_each_view(|view| note(view, interest));

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use rustc_hash::FxHashMap;
 
 use super::watches::{List, Watches};
-use super::{Image, NARROW_LIMIT, Purpose, bitmaps};
+use super::{Image, NARROW_LIMIT, Purpose};
 use crate::int_set::IntSet;
 use crate::kernel::layout::{
     self, BITS_PER_PART, Header, KIND_LIMIT, Kind, Queue, WATCH_TAGS, words_in,
@@ -13,6 +13,9 @@ use crate::model::{Model, Span, VariableId, View};
 
 /// A propagator that looks at more items than this gets the whole team.
 const LANE_COST: usize = 16;
+
+/// The kinds after this one need the variant of the kernel with globals.
+const LAST_BASIC_KIND: Kind = Kind::Permutation;
 
 /// A [`layout::Propagator`] in half the room, as a large model has millions.
 struct Begun {
@@ -62,7 +65,8 @@ pub fn bitmap(set: &IntSet, base: i64) -> Vec<i64> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(model: &'a Model, purpose: Purpose) -> Self {
+    /// `bitmaps` says which variables get one.
+    pub fn new(model: &'a Model, purpose: Purpose, bitmaps: Vec<bool>) -> Self {
         let count = model.domains.len();
         let bounds = model.domains.iter().map(IntSet::bounds);
         let root: Vec<i64> = bounds.flat_map(|(low, high)| [low, -high]).collect();
@@ -86,7 +90,7 @@ impl<'a> Builder<'a> {
             current_watch: 0,
             with_globals: false,
         };
-        for (index, wanted) in bitmaps::choose(model, purpose.domains).into_iter().enumerate() {
+        for (index, wanted) in bitmaps.into_iter().enumerate() {
             builder.variables[index].base = builder.root[2 * index];
             if wanted {
                 builder.add_bitmap(index);
@@ -154,7 +158,7 @@ impl<'a> Builder<'a> {
         self.propagators.push(Begun { record: record as u32, queue, cost, scope });
         let payload = if queue == Queue::None { record } else { number };
         self.current_watch = (payload * WATCH_TAGS + queue as i64) as u32;
-        self.with_globals |= kind as i64 >= Kind::Inverse as i64;
+        self.with_globals |= kind as i64 > LAST_BASIC_KIND as i64;
         number * KIND_LIMIT + kind as i64
     }
 

@@ -43,20 +43,7 @@ impl Builder<'_> {
             Constraint::Maximum { ref items, result } => self.maximum(items, result),
             Constraint::Lookup { index, ref values, result } => self.lookup(index, values, result),
             Constraint::Element { index, ref items, result } => self.element(index, items, result),
-            Constraint::AllDifferent { ref items, ref except, hall } => {
-                self.all_different(items, except, hall)
-            }
-            Constraint::Inverse { ref forward, ref backward } => {
-                self.inverse(forward, backward);
-                self.inverse(backward, forward);
-            }
-            Constraint::Circuit { ref successors, partial } => self.circuit(successors, partial),
-            Constraint::Cumulative { ref tasks, capacity } => self.cumulative(tasks, capacity),
-            Constraint::Disjunctive { ref tasks, strict } => self.disjunctive(tasks, strict),
-            Constraint::Diffn { ref boxes, strict } => self.apart(boxes.as_flattened(), 2, strict),
-            Constraint::Count { ref items, shift, ref values, count } => {
-                self.count(items, shift, values, count)
-            }
+            Constraint::Global(ref global) => self.global(global),
         }
     }
 

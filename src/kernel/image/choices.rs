@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use crate::kernel::layout::{Choice, WHOLE};
-use crate::model::{Constraint, Model, Span, View};
+use crate::model::{Global, Model, Span, View};
 
 /// A resource of more tasks takes too long to put in order for each neighbourhood.
 const ORDERED_TASKS: usize = 1000;
@@ -14,10 +14,10 @@ impl Builder<'_> {
         let model = self.model;
         let mut is_start = vec![false; model.domains.len()];
         let mut orders = Vec::new();
-        for constraint in &model.constraints {
-            let tasks: Vec<Span> = match constraint {
-                Constraint::Cumulative { tasks, .. } => tasks.iter().map(|task| task.0).collect(),
-                Constraint::Disjunctive { tasks, .. } => tasks.clone(),
+        for global in model.constraints.globals() {
+            let tasks: Vec<Span> = match global {
+                Global::Cumulative(global) => global.tasks.iter().map(|task| task.0).collect(),
+                Global::Disjunctive(global) => global.tasks.clone(),
                 _ => continue,
             };
             if tasks.len() <= ORDERED_TASKS {

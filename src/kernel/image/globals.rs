@@ -1,9 +1,9 @@
-//! The records of the global constraints.
+//! The records and watches of the global constraints.
 
 use super::builder::{Builder, bitmap, queue_for};
 use crate::int_set::IntSet;
 use crate::kernel::layout::{self, BITS_PER_PART, Kind, Queue};
-use crate::model::{Span, View};
+use crate::model::{Global, Span, View};
 
 /// Beyond this many tasks, edge finding's quadratic cost outweighs its pruning.
 const EDGE_FINDING_TASKS: usize = 200;
@@ -13,14 +13,43 @@ const SLICE: i64 = 3;
 /// Values spread over a longer range than this for each item are too slow to scan as bits.
 const PERMUTATION_SPREAD: i64 = 4;
 
+/// Whether its propagators look at the holes of its arguments, which then want bitmaps.
+pub fn reads_holes(global: &Global) -> bool {
+    match global {
+        Global::AllDifferent(_) | Global::Inverse(_) | Global::Circuit(_) | Global::Count(_) => {
+            true
+        }
+        Global::Cumulative(_) | Global::Disjunctive(_) | Global::Diffn(_) => false,
+    }
+}
+
 impl Builder<'_> {
+    pub fn global(&mut self, global: &Global) {
+        match global {
+            Global::AllDifferent(global) => {
+                self.all_different(&global.items, &global.except, global.hall)
+            }
+            Global::Inverse(global) => {
+                self.inverse(&global.forward, &global.backward);
+                self.inverse(&global.backward, &global.forward);
+            }
+            Global::Circuit(global) => self.circuit(&global.successors, global.partial),
+            Global::Cumulative(global) => self.cumulative(&global.tasks, global.capacity),
+            Global::Disjunctive(global) => self.disjunctive(&global.tasks, global.strict),
+            Global::Diffn(global) => self.apart(global.boxes.as_flattened(), 2, global.strict),
+            Global::Count(global) => {
+                self.count(&global.items, global.shift, &global.values, global.count)
+            }
+        }
+    }
+
     /// The least and greatest value that any of the views can take.
     pub fn hull(&self, views: &[View]) -> (i64, i64) {
         let bounds = views.iter().map(|&view| self.model.bounds(view));
         bounds.reduce(|hull, next| (hull.0.min(next.0), hull.1.max(next.1))).unwrap_or((0, 0))
     }
 
-    pub fn all_different(&mut self, items: &[View], except: &IntSet, hall: bool) {
+    fn all_different(&mut self, items: &[View], except: &IntSet, hall: bool) {
         let (count, hull) = (items.len() as i64, self.hull(items));
         let views = self.views(items);
         let (list, excepted) = (self.append(&views), self.range_list(except, hull));
@@ -82,7 +111,7 @@ impl Builder<'_> {
     }
 
     /// One direction of the equivalence.
-    pub fn inverse(&mut self, items: &[View], others: &[View]) {
+    fn inverse(&mut self, items: &[View], others: &[View]) {
         let (count, views) = (others.len(), self.views(others));
         let others = self.append(&views);
         for (position, &item) in (0..).zip(items) {
@@ -99,7 +128,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn count(&mut self, items: &[View], shift: View, values: &IntSet, total: View) {
+    fn count(&mut self, items: &[View], shift: View, values: &IntSet, total: View) {
         let ((low, high), (least_shift, greatest_shift)) =
             (self.hull(items), self.model.bounds(shift));
         let reach = (low - greatest_shift, high - least_shift);
@@ -133,7 +162,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn circuit(&mut self, successors: &[View], partial: bool) {
+    fn circuit(&mut self, successors: &[View], partial: bool) {
         let views = self.views(successors);
         let head = self.begin(Kind::Circuit, Queue::Heavy, 8 * views.len());
         self.append(&[layout::Circuit {
@@ -151,7 +180,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn cumulative(&mut self, tasks: &[(Span, View)], capacity: View) {
+    fn cumulative(&mut self, tasks: &[(Span, View)], capacity: View) {
         let count = tasks.len();
         let head = self.begin(Kind::Cumulative, Queue::Heavy, count * (8 + count / 2));
         let record =
@@ -168,13 +197,13 @@ impl Builder<'_> {
         }
     }
 
-    pub fn disjunctive(&mut self, tasks: &[Span], strict: bool) {
+    fn disjunctive(&mut self, tasks: &[Span], strict: bool) {
         self.apart(tasks, 1, strict);
         self.edge_finding(tasks);
     }
 
     /// `spans` holds one for each axis of each box.
-    pub fn apart(&mut self, spans: &[Span], axes: usize, strict: bool) {
+    fn apart(&mut self, spans: &[Span], axes: usize, strict: bool) {
         let encoded: Vec<_> = spans.iter().map(|&span| self.span(span)).collect();
         let (list, count) = (self.append(&encoded), spans.len() / axes);
         for (position, own) in (0..).zip(spans.chunks(axes)) {

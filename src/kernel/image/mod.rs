@@ -68,7 +68,7 @@ impl Image {
     fn build_within(model: &Model, purpose: Purpose, word_limit: usize) -> Result<Self> {
         let too_large =
             || format!("the model is too large: it compiles to more than {word_limit} words");
-        let mut builder = Builder::new(model, purpose);
+        let mut builder = Builder::new(model, purpose, bitmaps::choose(model, purpose.domains));
         builder.post_sparse_domains();
         for (constraint, origin) in model.constraints.with_origins() {
             builder.post(constraint);

@@ -48,10 +48,10 @@ impl Rewriter<'_> {
         // An item that cannot exceed the leader, or reach the result, never decides the maximum.
         let leader = *items
             .iter()
-            .max_by_key(|&&item| self.interval(item).low)
+            .max_by_key(|&&item| self.context.interval(item).low)
             .expect("a maximum has items");
-        let floor = self.interval(leader).low.max(self.interval(result).low - 1);
-        items.retain(|&item| item == leader || self.interval(item).high > floor);
+        let floor = self.context.interval(leader).low.max(self.context.interval(result).low - 1);
+        items.retain(|&item| item == leader || self.context.interval(item).high > floor);
         match items[..] {
             [item] => self.same(item, result),
             _ => Some(Constraint::Maximum { items, result }),
@@ -59,7 +59,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn lookup(&mut self, index: View, values: Arc<[i64]>, result: View) -> Rest {
-        let domain = &self.domains[index.variable.index()];
+        let domain = &self.context.domains[index.variable.index()];
         let entries = || domain.values().map(|value| (value, values[index.apply(value) as usize]));
         if result.as_constant().is_some() || result.variable == index.variable {
             let supports = entries().filter(|&(value, entry)| entry == value_at(result, value));
@@ -78,7 +78,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn element(&mut self, index: View, items: Vec<View>, result: View) -> Rest {
-        let domain = &self.domains[index.variable.index()];
+        let domain = &self.context.domains[index.variable.index()];
         let reachable = || domain.values().map(|value| items[index.apply(value) as usize]);
         let first = reachable().next().expect("domains are not empty");
         if reachable().all(|item| item == first) {

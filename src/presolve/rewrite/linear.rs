@@ -24,8 +24,9 @@ impl Rewriter<'_> {
             constant = constant.div_euclid(factor.into());
         }
 
-        let sum =
-            terms.iter().fold(Interval::point(0), |sum, term| sum + term.interval(self.domains));
+        let sum = terms
+            .iter()
+            .fold(Interval::point(0), |sum, term| sum + term.interval(self.context.domains));
         let excess = sum - Interval::new(constant, constant);
         let verdict = match relation {
             Relation::AtMost if excess.high <= 0 || excess.low > 0 => Some(excess.high <= 0),
@@ -84,7 +85,8 @@ impl Rewriter<'_> {
             Relation::NotEqual if excess.high == 0 || excess.low == 0 => excess.high == 0,
             _ => return None,
         };
-        let is_boolean = |term: &Term| self.domains[term.view.variable.index()].bounds() == (0, 1);
+        let is_boolean =
+            |term: &Term| self.context.domains[term.view.variable.index()].bounds() == (0, 1);
         let escape = |term: &Term| {
             let boolean = View::of(term.view.variable);
             if term.view.negated == rules_out_greatest { boolean } else { !boolean }

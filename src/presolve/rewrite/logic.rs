@@ -55,7 +55,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn equal(&mut self, when: View, unless: View, left: View, right: View) -> Rest {
-        let (left, right) = match compare(left, right, self.domains) {
+        let (left, right) = match compare(left, right, self.context.domains) {
             Comparison::Open(left, right) => (left, right),
             Comparison::Literal(holds) if when == !unless => return self.same(when, holds),
             Comparison::Literal(holds) if unless == View::FALSE || holds == View::FALSE => {
@@ -84,7 +84,8 @@ impl Rewriter<'_> {
         let boolean = Interval::new(0, 1);
         if let Some(value) = right.as_constant() {
             self.within(left, IntSet::range(value, value).complement())
-        } else if self.interval(left) == boolean && self.interval(right) == boolean {
+        } else if self.context.interval(left) == boolean && self.context.interval(right) == boolean
+        {
             self.same(left, !right)
         } else {
             Some(Constraint::Equal { when: View::FALSE, unless: View::TRUE, left, right })
@@ -102,7 +103,7 @@ impl Rewriter<'_> {
             View::TRUE => return Ok(self.within(item, set.clone())),
             _ => {}
         }
-        let domain = self.domain(item);
+        let domain = self.context.domain(item);
         let (inside, outside) = (domain.intersection(set), domain.intersection(&set.complement()));
         let (coefficient, relation, constant) = match (inside.bounds(), outside.bounds()) {
             _ if outside.is_empty() => return Ok(None),
@@ -112,7 +113,7 @@ impl Rewriter<'_> {
             ((_, high), (above, _)) if high < above => (1, Relation::AtMost, high),
             ((low, _), (_, below)) if below < low => (-1, Relation::AtMost, -low),
             _ => {
-                let set = set.intersection(&self.interval(item).to_set());
+                let set = set.intersection(&self.context.interval(item).to_set());
                 return Ok(Some(Constraint::Member { guard, item, set }));
             }
         };

@@ -1,22 +1,15 @@
 //! The rules that bring one constraint into normal form.
 //!
-//! A rule changes no domain. It returns what is left of the constraint, and states [`Fact`]s that
-//! are equivalent to the rest. What is left has no variable that the constraint did not have.
+//! A rule changes no domain. It returns what is left of the constraint, and states facts that are
+//! equivalent to the rest. What is left has no variable that the constraint did not have.
 
 mod functions;
-mod globals;
 mod linear;
 mod logic;
 
 pub use self::logic::{Comparison, compare};
 use crate::int_set::IntSet;
-use crate::model::{Constraint, Interval, SharedArrays, View};
-
-#[derive(Clone, Debug)]
-pub enum Fact {
-    Within(View, IntSet),
-    Same(View, View),
-}
+use crate::model::{Constraint, Context, SharedArrays, View};
 
 /// A coefficient or a constant does not fit in 64 bits.
 #[derive(Debug)]
@@ -26,9 +19,8 @@ pub struct Overflow;
 type Rest = Option<Constraint>;
 
 pub struct Rewriter<'a> {
-    /// Those of the constraint's variables, none of which is fixed.
-    pub domains: &'a [IntSet],
-    pub facts: &'a mut Vec<Fact>,
+    /// None of the constraint's variables is fixed.
+    pub context: Context<'a>,
     pub arrays: &'a mut SharedArrays,
 }
 
@@ -46,12 +38,10 @@ impl Rewriter<'_> {
             Maximum { items, result } => self.maximum(items, result),
             Lookup { index, values, result } => self.lookup(index, values, result),
             Element { index, items, result } => self.element(index, items, result),
-            AllDifferent { items, except, hall } => self.all_different(items, &except, hall),
-            Cumulative { tasks, capacity } => self.cumulative(tasks, capacity),
-            Disjunctive { tasks, strict } => self.disjunctive(tasks, strict),
-            Diffn { boxes, strict } => globals::diffn(boxes, strict),
-            Count { items, shift, values, count } => self.count(items, shift, values, count),
-            Inverse { .. } | Circuit { .. } => Some(constraint),
+            Global(global) => match global.simplify(&mut self.context) {
+                rest @ (None | Some(Global(_))) => rest,
+                Some(primitive) => self.rewrite(primitive)?,
+            },
         };
         Ok(match rest {
             Some(rest) if rest.is_ground() => self.require(View::constant(rest.holds(&[0]).into())),
@@ -59,21 +49,13 @@ impl Rewriter<'_> {
         })
     }
 
-    fn interval(&self, view: View) -> Interval {
-        Interval::of(view, self.domains)
-    }
-
-    fn domain(&self, view: View) -> IntSet {
-        self.domains[view.variable.index()].transformed(view.negated, view.offset)
-    }
-
     fn within(&mut self, view: View, values: IntSet) -> Rest {
-        self.facts.push(Fact::Within(view, values));
+        self.context.restrict(view, values);
         None
     }
 
     fn same(&mut self, left: View, right: View) -> Rest {
-        self.facts.push(Fact::Same(left, right));
+        self.context.equate(left, right);
         None
     }
 

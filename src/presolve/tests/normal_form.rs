@@ -42,7 +42,6 @@ fn is_normal(model: &Model, constraint: &Constraint) -> bool {
     let is_boolean = |view: &View| within(view, 0, 1);
     let is_guard = |view: &View| is_boolean(view) && *view != View::FALSE;
     let is_position = |view: &View, length: usize| within(view, 0, length as i64 - 1);
-    let is_amount = |view: &View| within(view, 0, VALUE_LIMIT);
     match constraint {
         Constraint::Clause(literals) => {
             literals.len() > 1 && are_distinct(literals) && literals.iter().all(is_boolean)
@@ -65,31 +64,13 @@ fn is_normal(model: &Model, constraint: &Constraint) -> bool {
                 && high <= VALUE_LIMIT
         }
         Constraint::Product { .. } | Constraint::Power { .. } => true,
-        Constraint::Maximum { items, .. } | Constraint::AllDifferent { items, .. } => {
-            items.len() > 1
-        }
+        Constraint::Maximum { items, .. } => items.len() > 1,
         Constraint::Lookup { index, values, .. } => {
             is_position(index, values.len())
                 && values.iter().all(|value| value.abs() <= VALUE_LIMIT)
         }
         Constraint::Element { index, items, .. } => is_position(index, items.len()),
-        Constraint::Inverse { forward, backward } => {
-            forward.len() == backward.len()
-                && forward.iter().chain(backward).all(|item| is_position(item, forward.len()))
-        }
-        Constraint::Circuit { successors, partial } => (0..).zip(successors).all(|(node, next)| {
-            is_position(next, successors.len()) && (*partial || !model.domain(*next).contains(node))
-        }),
-        Constraint::Cumulative { tasks, capacity } => {
-            !tasks.is_empty()
-                && is_amount(capacity)
-                && tasks.iter().all(|(span, demand)| is_amount(&span.length) && is_amount(demand))
-        }
-        Constraint::Disjunctive { tasks, .. } => {
-            tasks.len() > 1 && tasks.iter().all(|task| is_amount(&task.length))
-        }
-        Constraint::Diffn { boxes, .. } => boxes.len() > 1,
-        Constraint::Count { items, values, .. } => !items.is_empty() && !values.is_empty(),
+        Constraint::Global(global) => global.is_normal(model),
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{assert_normal_form, flatzinc, identity, parse};
 use crate::lower::{for_learning, lower, suits_learning};
-use crate::model::{Constraint, Model, Restart, View};
+use crate::model::{Constraint, Global, Model, Restart, View};
 use crate::presolve::{Caveat, Claim, Presolved, presolve};
 
 fn outcome(items: &str) -> Result<Presolved> {
@@ -223,7 +223,10 @@ fn learning_leaves_many_tasks_to_a_time_table() {
         starts.join(","),
         [2; 200]
     ));
-    assert!(matches!(for_learning(&model).constraints[..], [Constraint::Cumulative { .. }]));
+    assert!(matches!(
+        for_learning(&model).constraints[..],
+        [Constraint::Global(Global::Cumulative(_))]
+    ));
 }
 
 #[test]

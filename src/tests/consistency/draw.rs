@@ -3,12 +3,12 @@
 use fastrand::Rng;
 
 use crate::int_set::IntSet;
-use crate::model::{Constraint, Linear, Model, Relation, Span, Term, View};
+use crate::model::{Constraint, Global, Linear, Model, Relation, Span, Term, View};
 use crate::tests::harness::pick;
 
 pub struct Draft<'a> {
-    random: &'a mut Rng,
-    model: Model,
+    pub random: &'a mut Rng,
+    pub model: Model,
     with_holes: bool,
 }
 
@@ -22,12 +22,12 @@ pub fn model(random: &mut Rng, family: Family, with_holes: bool) -> Model {
 }
 
 impl Draft<'_> {
-    fn subset(&mut self, low: i64, high: i64) -> IntSet {
+    pub fn subset(&mut self, low: i64, high: i64) -> IntSet {
         (low..=high).filter(|_| self.random.bool()).collect()
     }
 
     /// A view with these values, of a variable that may be turned and moved.
-    fn view_of(&mut self, values: IntSet) -> View {
+    pub fn view_of(&mut self, values: IntSet) -> View {
         let (negated, offset) = (self.random.bool(), self.random.i64(-2..=2));
         let variable = self.model.add_variable(values.transformed(negated, offset));
         let view = variable + -offset;
@@ -35,7 +35,7 @@ impl Draft<'_> {
     }
 
     /// A view with two or more values between the bounds.
-    fn within(&mut self, low: i64, high: i64) -> View {
+    pub fn within(&mut self, low: i64, high: i64) -> View {
         let first = self.random.i64(low..=(low + high - 1).div_euclid(2));
         let last = self.random.i64(first + 1..=high);
         let inner = match self.with_holes && self.random.bool() {
@@ -45,15 +45,15 @@ impl Draft<'_> {
         self.view_of(inner.union(&[first, last].into_iter().collect()))
     }
 
-    fn integer(&mut self) -> View {
+    pub fn integer(&mut self) -> View {
         self.within(-3, 4)
     }
 
-    fn size(&mut self) -> View {
+    pub fn size(&mut self) -> View {
         if self.random.bool() { View::constant(self.random.i64(1..=3)) } else { self.within(0, 3) }
     }
 
-    fn several<T>(&mut self, most: usize, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
+    pub fn several<T>(&mut self, most: usize, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
         (0..self.random.usize(2..=most)).map(|_| item(self)).collect()
     }
 
@@ -66,7 +66,7 @@ impl Draft<'_> {
         if self.random.bool() { View::TRUE } else { self.literal() }
     }
 
-    fn span(&mut self, horizon: i64) -> Span {
+    pub fn span(&mut self, horizon: i64) -> Span {
         Span { start: self.within(0, horizon), length: self.size() }
     }
 
@@ -87,21 +87,16 @@ impl Draft<'_> {
     }
 
     /// Positions in an array of their own length.
-    fn positions(&mut self, count: i64) -> Vec<View> {
+    pub fn positions(&mut self, count: i64) -> Vec<View> {
         (0..count).map(|_| self.view_of(IntSet::range(0, count - 1))).collect()
-    }
-
-    fn circuit(&mut self) -> Constraint {
-        let (count, partial) = (self.random.i64(3..=6), self.random.bool());
-        let others = |node| (0..count).filter(|&next| partial || next != node).collect();
-        let successors: Vec<_> = (0..count).map(|node| self.view_of(others(node))).collect();
-        let (items, except) = (successors.clone(), IntSet::default());
-        self.model.constraints.push(Constraint::AllDifferent { items, except, hall: false });
-        Constraint::Circuit { successors, partial }
     }
 }
 
-pub const FAMILIES: &[Family] = &[
+pub fn families() -> impl Iterator<Item = Family> {
+    PRIMITIVES.iter().copied().chain(Global::families())
+}
+
+const PRIMITIVES: &[Family] = &[
     |draft| Constraint::Clause(draft.several(10, Draft::literal)),
     |draft| draft.linear(Relation::AtMost),
     |draft| draft.linear(Relation::NotEqual),
@@ -143,34 +138,5 @@ pub const FAMILIES: &[Family] = &[
         let items = draft.several(3, Draft::integer);
         let index = draft.within(0, items.len() as i64 - 1);
         Constraint::Element { index, items, result: draft.view_of(IntSet::range(-2, 3)) }
-    },
-    |draft| {
-        let items = draft.several(4, |draft| draft.within(0, 4));
-        let except = if draft.random.bool() { draft.subset(0, 1) } else { IntSet::default() };
-        Constraint::AllDifferent { items, except, hall: draft.random.bool() }
-    },
-    |draft| {
-        let (items, except) = (draft.positions(5), IntSet::default());
-        Constraint::AllDifferent { items, except, hall: false }
-    },
-    |draft| Constraint::Inverse { forward: draft.positions(5), backward: draft.positions(5) },
-    |draft| draft.circuit(),
-    |draft| {
-        let (items, count) = (draft.several(3, Draft::integer), draft.within(0, 3));
-        let shift = if draft.random.bool() { View::constant(0) } else { draft.within(-1, 2) };
-        let values = if draft.random.bool() { IntSet::range(0, 0) } else { draft.subset(-2, 2) };
-        Constraint::Count { items, shift, values, count }
-    },
-    |draft| {
-        let tasks = draft.several(5, |draft| draft.span(12));
-        Constraint::Disjunctive { tasks, strict: draft.random.bool() }
-    },
-    |draft| {
-        let boxes = draft.several(4, |draft| [draft.span(4), draft.span(4)]);
-        Constraint::Diffn { boxes, strict: draft.random.bool() }
-    },
-    |draft| {
-        let tasks = draft.several(4, |draft| (draft.span(5), draft.size()));
-        Constraint::Cumulative { tasks, capacity: draft.within(1, 5) }
     },
 ];

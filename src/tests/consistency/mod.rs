@@ -1,7 +1,7 @@
 //! Each propagator prunes what its head claims, and its watches wake it whenever it could.
 
-mod claims;
-mod draw;
+pub mod claims;
+pub mod draw;
 
 use fastrand::Rng;
 
@@ -73,13 +73,13 @@ fn assert_is_fixpoint(stepper: &Stepper, model: &Model, purpose: Purpose) {
 
 #[test]
 fn each_propagator_prunes_what_its_head_claims() {
-    for (family, draw) in draw::FAMILIES.iter().enumerate() {
+    for (family, draw) in draw::families().enumerate() {
         let mut visited = 0;
         let seeds = seeds(200);
         for seed in seeds.clone() {
             let mut random = Rng::with_seed(seed);
             let has_bitmaps = random.bool();
-            let model = draw::model(&mut random, *draw, has_bitmaps);
+            let model = draw::model(&mut random, draw, has_bitmaps);
             let domains = if has_bitmaps { Domains::Bitmap } else { Domains::Interval };
             let purpose = Purpose { domains, ..Purpose::default() };
             walk(&Image::build(&model, purpose).unwrap(), &mut random, |stepper| {

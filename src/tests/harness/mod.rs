@@ -12,7 +12,7 @@ mod oracle;
 mod palette;
 mod sketch;
 mod tests;
-mod witness;
+pub mod witness;
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -26,7 +26,7 @@ pub use long::{long, long_names};
 pub use mixed::{Size, mixed};
 pub use oracle::{for_each_solution, optimum, solutions};
 use palette::Palette;
-use sketch::Sketch;
+pub use sketch::Sketch;
 
 /// The seeds of a random test: `count` of them, times `PHAROS_TEST_SCALE` if that is set.
 pub fn seeds(count: u64) -> Range<u64> {

@@ -10,7 +10,7 @@ use super::sketch::{Sketch, items};
 use crate::flatzinc::signature::{Parameter, Signature};
 use crate::flatzinc::{Argument, Assignment, Call, Items, Predicate, Reification, Strength, Type};
 use crate::int_set::IntSet;
-use crate::verify;
+use crate::{model, verify};
 
 /// Arguments for `signature` that make it hold or, if `spoiled`, narrowly miss.
 pub fn draw(sketch: &mut Sketch, signature: &'static Signature, spoiled: bool) -> Vec<Argument> {
@@ -112,31 +112,8 @@ fn attempt(sketch: &mut Sketch, signature: &Signature) -> Vec<Argument> {
         SetUnion | SetIntersect | SetDiff | SetSymdiff => {
             set_operation(sketch, signature.predicate)
         }
-        AllDifferent => {
-            let except = if sketch.chance(0.6) { IntSet::default() } else { sketch.set() };
-            vec![ints(distinct(sketch, length, &except)), set(except)]
-        }
-        Inverse => inverse(sketch, length),
-        Circuit => cycle(sketch, length, length),
-        Subcircuit => {
-            let members = sketch.random.usize(..=length);
-            cycle(sketch, length, members)
-        }
-        Cumulative => cumulative(sketch, length),
-        Disjunctive => disjunctive(sketch, length),
-        Diffn => diffn(sketch, length.min(4).max(sketch.shortest_array)),
         Table => table(sketch, parameters[0].kind, length.clamp(1, 4)),
-        Count => {
-            let (items, value) = (sketch.values(Type::Int, length), sketch.value(Type::Int));
-            let value = sketch.random.choice(items.iter().copied()).unwrap_or(value);
-            let count = items.iter().filter(|&&item| item == value).count();
-            vec![ints(items), Argument::Int(value), Argument::Int(count as i64)]
-        }
-        Among => {
-            let (items, values) = (sketch.values(Type::Int, length), sketch.set());
-            let count = items.iter().filter(|&&item| values.contains(item)).count();
-            vec![ints(items), set(values), Argument::Int(count as i64)]
-        }
+        Global => model::Global::witness(sketch, &signature.name, length),
     }
 }
 
@@ -148,11 +125,11 @@ fn any(sketch: &mut Sketch, parameter: Parameter, length: usize) -> Argument {
     }
 }
 
-fn ints(values: impl IntoIterator<Item = i64>) -> Argument {
+pub fn ints(values: impl IntoIterator<Item = i64>) -> Argument {
     Argument::Array(values.into_iter().map(Argument::Int).collect())
 }
 
-fn set(values: IntSet) -> Argument {
+pub fn set(values: IntSet) -> Argument {
     Argument::Set(Arc::new(values))
 }
 
@@ -214,7 +191,7 @@ fn set_operation(sketch: &mut Sketch, predicate: Predicate) -> Vec<Argument> {
 }
 
 /// The first index of an array.
-fn base(sketch: &mut Sketch) -> i64 {
+pub fn base(sketch: &mut Sketch) -> i64 {
     let anywhere = sketch.value(Type::Int);
     pick(&mut sketch.random, &[0, 1, 1, -2, anywhere])
 }
@@ -229,87 +206,25 @@ fn element_2d(sketch: &mut Sketch, kind: Type) -> Vec<Argument> {
     numbers.map(Argument::Int).into_iter().chain([ints(cells), result]).collect()
 }
 
-fn distinct(sketch: &mut Sketch, length: usize, except: &IntSet) -> Vec<i64> {
-    let mut items = Vec::new();
-    for mut value in sketch.values(Type::Int, length) {
-        while items.contains(&value) && !except.contains(value) {
-            value += 1;
-        }
-        items.push(value);
-    }
-    items
-}
-
-fn permutation(sketch: &mut Sketch, length: usize) -> Vec<usize> {
+pub fn permutation(sketch: &mut Sketch, length: usize) -> Vec<usize> {
     let mut order: Vec<_> = (0..length).collect();
     sketch.random.shuffle(&mut order);
     order
 }
 
-fn indices(positions: Vec<usize>, base: i64) -> Argument {
+pub fn indices(positions: Vec<usize>, base: i64) -> Argument {
     ints(positions.into_iter().map(|position| base + position as i64))
 }
 
-fn inverse(sketch: &mut Sketch, length: usize) -> Vec<Argument> {
-    let forward = permutation(sketch, length.min(4).max(sketch.shortest_array));
-    let mut backward: Vec<_> = (0..forward.len()).collect();
-    backward.sort_by_key(|&position| forward[position]);
-    if sketch.chance(0.05) {
-        backward.pop();
-    }
-    let (forward_base, backward_base) = (base(sketch), base(sketch));
-    let (forward, backward) = (indices(forward, backward_base), indices(backward, forward_base));
-    vec![forward, Argument::Int(forward_base), backward, Argument::Int(backward_base)]
-}
-
-/// A cycle through `members` of the nodes, with the rest as self-loops.
-fn cycle(sketch: &mut Sketch, nodes: usize, members: usize) -> Vec<Argument> {
-    let (order, base) = (permutation(sketch, nodes), base(sketch));
-    let mut successors: Vec<_> = (0..nodes).collect();
-    for step in 0..members {
-        successors[order[step]] = order[(step + 1) % members];
-    }
-    vec![indices(successors, base), Argument::Int(base)]
-}
-
 /// Durations, demands or the sides of boxes.
-fn sizes(sketch: &mut Sketch, length: usize) -> Vec<i64> {
+pub fn sizes(sketch: &mut Sketch, length: usize) -> Vec<i64> {
     (0..length).map(|_| pick(&mut sketch.random, &[0, 1, 1, 2, 2, 3])).collect()
 }
 
 /// Values within `width` of each other, so that tasks and boxes get in each other's way.
-fn crowded(sketch: &mut Sketch, length: usize, width: i64) -> Vec<i64> {
+pub fn crowded(sketch: &mut Sketch, length: usize, width: i64) -> Vec<i64> {
     let origin = if sketch.chance(0.5) { 0 } else { sketch.value(Type::Int) };
     (0..length).map(|_| origin + sketch.random.i64(0..=width)).collect()
-}
-
-fn cumulative(sketch: &mut Sketch, length: usize) -> Vec<Argument> {
-    let starts = crowded(sketch, length, 4);
-    let (durations, demands) = (sizes(sketch, length), sizes(sketch, length));
-    let load = |time: &i64| {
-        let runs = |&task: &usize| (starts[task]..starts[task] + durations[task]).contains(time);
-        (0..length).filter(runs).map(|task| demands[task]).sum()
-    };
-    let capacity = Argument::Int(starts.iter().map(load).max().unwrap_or(0));
-    vec![ints(starts), ints(durations), ints(demands), capacity]
-}
-
-fn disjunctive(sketch: &mut Sketch, length: usize) -> Vec<Argument> {
-    let durations = sizes(sketch, length);
-    let mut starts = crowded(sketch, length, 0);
-    let mut elapsed = 0;
-    for task in permutation(sketch, length) {
-        starts[task] += elapsed;
-        elapsed += durations[task] + pick(&mut sketch.random, &[0, 0, 0, 1]);
-    }
-    vec![ints(starts), ints(durations), sketch.constant(Type::Bool)]
-}
-
-fn diffn(sketch: &mut Sketch, length: usize) -> Vec<Argument> {
-    let width = (2 * length as i64 - 5).max(3);
-    let (xs, ys) = (crowded(sketch, length, width), crowded(sketch, length, width));
-    let (widths, heights) = (sizes(sketch, length), sizes(sketch, length));
-    vec![ints(xs), ints(ys), ints(widths), ints(heights), sketch.constant(Type::Bool)]
 }
 
 fn table(sketch: &mut Sketch, kind: Type, columns: usize) -> Vec<Argument> {

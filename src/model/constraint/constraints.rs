@@ -3,8 +3,8 @@
 use std::ops::Deref;
 use std::slice;
 
-use super::constraint::Constraint;
-use super::origin::Origin;
+use super::{Constraint, Global};
+use crate::model::Origin;
 
 /// Reads as a slice of constraints. The origins lie apart, as few readers want them.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +36,13 @@ impl Constraints {
 
     pub fn with_origins(&self) -> impl Iterator<Item = (&Constraint, Origin)> {
         self.items.iter().zip(self.origins.iter().copied())
+    }
+
+    pub fn globals(&self) -> impl Iterator<Item = &Global> {
+        self.items.iter().filter_map(|constraint| match constraint {
+            Constraint::Global(global) => Some(global),
+            _ => None,
+        })
     }
 
     pub fn iter_mut(&mut self) -> slice::IterMut<'_, Constraint> {

@@ -1,14 +1,31 @@
 //! The constraints that everything is lowered to. Each has propagators in `kernels/propagators/`.
 //!
+//! The *primitives* are those that presolve rewrites into one another. Each *global* stands alone,
+//! in a file of `globals/`.
+//!
 //! A *guard* is a Boolean that implies its constraint; it is [`View::TRUE`] for a plain one.
 //! Positions count from 0. Any argument may be a constant, and a variable may repeat, except
 //! among the terms of a presolved sum.
+
+mod constraints;
+mod context;
+mod display;
+mod globals;
+mod holds;
+mod native;
+mod visit;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Interval, View};
+pub use self::constraints::Constraints;
+pub use self::context::{Context, Fact};
+pub(super) use self::display::list;
+pub use self::globals::*;
+pub use self::native::{Native, NativeCall, Operand};
+use super::interval::Interval;
+use super::view::View;
 use crate::int_set::IntSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,46 +116,7 @@ pub enum Constraint {
         items: Vec<View>,
         result: View,
     },
-    /// No value outside `except` is taken twice. `hall` asks for bounds reasoning as well.
-    AllDifferent {
-        items: Vec<View>,
-        except: IntSet,
-        hall: bool,
-    },
-    /// `forward[i] = j <-> backward[j] = i`. The lengths are equal; all domains lie within them.
-    Inverse {
-        forward: Vec<View>,
-        backward: Vec<View>,
-    },
-    /// The successors form one cycle, of all nodes or, if `partial`, of those that are not
-    /// self-loops. Assumes an `AllDifferent` beside it, and domains that lie within the array
-    /// and, unless `partial`, exclude self-loops.
-    Circuit {
-        successors: Vec<View>,
-        partial: bool,
-    },
-    /// Tasks with their demands. No length, demand or capacity has a negative value in its domain.
-    Cumulative {
-        tasks: Vec<(Span, View)>,
-        capacity: View,
-    },
-    /// No length has a negative value in its domain. Unless `strict`, empty tasks are free.
-    Disjunctive {
-        tasks: Vec<Span>,
-        strict: bool,
-    },
-    /// Any two boxes are apart on some axis. Unless `strict`, a box with a side of 0 is free.
-    Diffn {
-        boxes: Vec<[Span; 2]>,
-        strict: bool,
-    },
-    /// `count` is the number of items with `item - shift` in `values`.
-    Count {
-        items: Vec<View>,
-        shift: View,
-        values: IntSet,
-        count: View,
-    },
+    Global(Global),
 }
 
 /// FlatZinc's `int_pow`; `None` where it is undefined or does not fit.

@@ -1,11 +1,25 @@
-//! The items of an array, shared by all its uses.
+//! The arguments of calls and annotations. An array's items are shared by all its uses.
 
 use std::fmt;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use triomphe::ThinArc;
 
-use super::Argument;
+use crate::int_set::IntSet;
+
+/// A variable's position in [`Program::variables`](super::Program::variables).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeclarationId(pub u32);
+
+/// An argument with its names resolved. Booleans are 0 and 1; arrays do not nest.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Int(i64),
+    Variable(DeclarationId),
+    Set(Arc<IntSet>),
+    Array(Items),
+}
 
 /// One word wide, which makes every [`Argument`] a third smaller than a slice's pointer would.
 #[derive(Clone)]
