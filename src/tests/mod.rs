@@ -1,7 +1,7 @@
 //! The whole solver against brute force and plain references, from FlatZinc to printed solutions.
 
 mod buffers;
-mod consistency;
+pub mod consistency;
 pub mod harness;
 mod layers;
 mod learning;

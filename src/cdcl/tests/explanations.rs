@@ -12,7 +12,7 @@ use crate::cdcl::trail::{Need, Trail};
 use crate::int_set::IntSet;
 use crate::kernel::image::{Image, Purpose};
 use crate::kernel::layout::{Atom, CAUSE_DECISION, KIND_LIMIT, Kind, Outcome, Tactic, Test, WHOLE};
-use crate::model::{Constraint, Model, Span, View};
+use crate::model::{AllDifferent, Constraint, Cumulative, Global, Model, Span, View};
 use crate::tests::harness::{self, seeds};
 
 /// Checks that atoms held before an entry, and that every solution which has them has `implied`.
@@ -107,12 +107,8 @@ fn every_explanation_held_earlier_and_implies_its_pruning() {
         let mut random = Rng::with_seed(seed);
         for constraint in random.choose_multiple(&model.constraints, 3) {
             let mut constraints = vec![constraint.clone()];
-            if let Constraint::Circuit { successors, .. } = constraint {
-                constraints.push(Constraint::AllDifferent {
-                    items: successors.clone(),
-                    except: IntSet::default(),
-                    hall: false,
-                });
+            if let Constraint::Global(Global::Circuit(circuit)) = constraint {
+                constraints.push(AllDifferent::plain(circuit.successors.clone()).into());
             }
             let alone = Model { constraints: constraints.into(), ..model.clone() };
             let mut variables = BTreeSet::new();
@@ -149,9 +145,7 @@ fn an_order_that_is_kept_explains_by_one_pair_of_the_solution() {
         };
         let spans: [Span; TASKS] = std::array::from_fn(&mut span);
         let tasks = spans.map(|span| (span, View::constant(1))).into();
-        model
-            .constraints
-            .push(Constraint::Cumulative { tasks, capacity: View::constant(TASKS as i64) });
+        model.constraints.push(Cumulative { tasks, capacity: View::constant(TASKS as i64) }.into());
         model.decisions = spans.map(|span| span.start).into();
         let image = Image::build(
             &model,

@@ -2,7 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::model::{Constraint, Linear, Model, Relation, Term, VariableId, VariableOrder, View};
+use crate::model::{
+    Constraint, Global, Linear, Model, Relation, Term, VariableId, VariableOrder, View,
+};
 
 /// The 32-bit registers that the domains may take. A GPU has about twice as many to a work-item.
 const MOST_REGISTERS: usize = 128;
@@ -118,7 +120,7 @@ fn check(model: &Model, constraint: &Constraint) -> Result<()> {
         Constraint::Clause(_)
         | Constraint::Equal { .. }
         | Constraint::Member { .. }
-        | Constraint::AllDifferent { .. } => {}
+        | Constraint::Global(Global::AllDifferent(_)) => {}
         _ => bail!("it has more than comparisons, sums, clauses, abs and all_different"),
     }
     Ok(())
@@ -126,8 +128,8 @@ fn check(model: &Model, constraint: &Constraint) -> Result<()> {
 
 fn find_derived(model: &Model, uses: &[usize], width: u32) -> Vec<Derived> {
     let is_item = |id| {
-        model.constraints.iter().any(|constraint| {
-            matches!(constraint, Constraint::AllDifferent { items, .. } if position(items, id).is_some())
+        model.constraints.globals().any(|global| {
+            matches!(global, Global::AllDifferent(global) if position(&global.items, id).is_some())
         })
     };
     let is_auxiliary = |id: VariableId| {

@@ -6,7 +6,7 @@
 use super::plan::{Derived, reach, unit_triple};
 use super::source::{WINDOW, Writer, join, mirrored, window_of};
 use crate::int_set::IntSet;
-use crate::model::{Constraint, Linear, Relation, VariableId, View};
+use crate::model::{AllDifferent, Constraint, Global, Linear, Relation, VariableId, View};
 
 /// A term as a signed multiple of the position of its variable's bit.
 type Weighted = (i64, View);
@@ -25,7 +25,7 @@ impl Writer<'_> {
                 }
                 Constraint::Member { guard, item, set } => self.member(*guard, *item, set),
                 Constraint::Maximum { items, result } => self.absolute(items, *result),
-                Constraint::AllDifferent { .. } => {}
+                Constraint::Global(Global::AllDifferent(_)) => {}
                 _ => unreachable!("the plan admits no other constraint"),
             }
         }
@@ -35,7 +35,10 @@ impl Writer<'_> {
             self.note_fixed(View::of(id));
         }
         for constraint in &model.constraints {
-            if let Constraint::AllDifferent { items, except, .. } = constraint {
+            if let Constraint::Global(Global::AllDifferent(AllDifferent {
+                items, except, ..
+            })) = constraint
+            {
                 self.all_different(items, except);
             }
         }

@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 
 use num_integer::Integer;
 
-use crate::model::{Constraint, Linear, Model, Relation, Span, VariableId, View};
+use crate::model::{
+    Constraint, Diffn, Disjunctive, Global, Linear, Model, Relation, Span, VariableId, View,
+};
 
 /// Elimination can square the number of inequalities, so an attempt ends after handling this many.
 const EFFORT: usize = 1 << 18;
@@ -180,10 +182,10 @@ impl Relaxer<'_> {
                 let reachable = items.get(first as usize..=last as usize);
                 reachable.map(|items| one_of(items, result)).into_iter().collect()
             }
-            Constraint::Disjunctive { ref tasks, strict } => {
+            Constraint::Global(Global::Disjunctive(Disjunctive { ref tasks, strict })) => {
                 self.apart(tasks.chunks(1).filter(|task| strict || self.is_solid(task)))
             }
-            Constraint::Diffn { ref boxes, strict } => {
+            Constraint::Global(Global::Diffn(Diffn { ref boxes, strict })) => {
                 let boxes = boxes.iter().map(|sides| &sides[..]);
                 self.apart(boxes.filter(|sides| strict || self.is_solid(sides)))
             }

@@ -5,7 +5,7 @@
 use super::*;
 use crate::kernel::image::Purpose;
 use crate::kernel::layout::{ATOM_TESTS, CAUSE_DECISION, Test};
-use crate::model::{Constraint, Linear, Model, Relation, Term, View};
+use crate::model::{AllDifferent, Constraint, Count, Linear, Model, Relation, Term, View};
 use crate::options::Domains;
 
 const TRAIL: i64 = 256;
@@ -34,7 +34,7 @@ fn a_fixing_is_seen_beside_a_weaker_bound_from_a_slower_lane() {
     let mut model = Model::default();
     let [x, y] = [(); 2].map(|()| model.add_variable(IntSet::range(0, 9)));
     let (items, except) = (vec![x, y], IntSet::default());
-    model.constraints.push(Constraint::AllDifferent { items, except, hall: false });
+    model.constraints.push(AllDifferent { items, except, hall: false }.into());
     let image = image_of(&model);
     for places in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
         let mut stepper = Stepper::new(&image, TRAIL, 0);
@@ -61,7 +61,7 @@ fn a_count_does_not_take_a_hole_for_a_value() {
     let x = model.add_variable([0, 2, 4].into_iter().collect());
     let count = model.add_variable(IntSet::range(1, 2));
     let (items, values) = (vec![x + 10, x], [0, 2, 4, 10].into_iter().collect());
-    model.constraints.push(Constraint::Count { items, shift: View::constant(0), values, count });
+    model.constraints.push(Count { items, shift: View::constant(0), values, count }.into());
     let image = image_of(&model);
     let mut stepper = Stepper::new(&image, TRAIL, 0);
     let code = count.variable.index() as i64 * ATOM_TESTS + Test::Equal as i64;
