@@ -7,8 +7,21 @@ use super::store::WIDE;
 use crate::int_set::IntSet;
 use crate::model::{Constraint, Fact, Interval, Linear, Relation, View};
 
-/// States bounds that a constraint in normal form implies for its wide variables.
-pub fn infer_bounds(constraint: &Constraint, domains: &[IntSet], facts: &mut Vec<Fact>) {
+/// The constraints worth a look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Those with a wide variable.
+    Wide,
+    All,
+}
+
+/// States bounds that a constraint in normal form implies.
+pub fn infer_bounds(
+    constraint: &Constraint,
+    scope: Scope,
+    domains: &[IntSet],
+    facts: &mut Vec<Fact>,
+) {
     let is_conditional = match constraint {
         Constraint::Linear(linear) => linear.guard != View::TRUE,
         other => matches!(other, Constraint::Clause(_) | Constraint::Equal { .. }),
@@ -16,8 +29,8 @@ pub fn infer_bounds(constraint: &Constraint, domains: &[IntSet], facts: &mut Vec
     if is_conditional {
         return;
     }
-    let mut inference = Inference { domains, facts };
-    let mut needed = false;
+    let mut inference = Inference { scope, domains, facts };
+    let mut needed = scope == Scope::All;
     constraint.for_each_view(|view| needed |= inference.is_wide(view));
     if needed {
         inference.infer(constraint);
@@ -25,6 +38,7 @@ pub fn infer_bounds(constraint: &Constraint, domains: &[IntSet], facts: &mut Vec
 }
 
 struct Inference<'a> {
+    scope: Scope,
     domains: &'a [IntSet],
     facts: &'a mut Vec<Fact>,
 }
@@ -86,6 +100,11 @@ impl Inference<'_> {
             if self.excludes_zero(other) || self.excludes_zero(result) {
                 let least = self.of(other).low.max(-self.of(other).high).max(1);
                 self.bound(factor, Interval::within(size).divided(least));
+            }
+            // Around a cycle this can pass the limit, and refuse a model that the engine refutes.
+            let (least, others) = (self.of(result).low, self.of(other));
+            if self.scope == Scope::All && least > 0 && others.low >= 0 {
+                self.bound(factor, Interval::at_least(least).divided(others.high.max(1)));
             }
         }
     }

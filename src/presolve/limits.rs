@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::clamps::Clamp;
 use super::simplifier::Simplifier;
 use super::store::{Stop, Store};
 use crate::model::{
@@ -13,6 +12,19 @@ use crate::model::{
 const HEADROOM_DIVISOR: i128 = 2;
 /// A global counts as having at least this many arguments, so that its decomposition fits too.
 const LEAST_ADDENDS: i64 = 16;
+
+/// `side <= limit`, where the side is a variable or its negation.
+#[derive(Clone, Copy, Debug)]
+pub struct Clamp {
+    pub side: View,
+    pub limit: i64,
+}
+
+impl Clamp {
+    pub fn is_implied_by(self, store: &Store) -> bool {
+        Interval::of(store.resolve(self.side), store.domains()).high <= self.limit.into()
+    }
+}
 
 /// A value or a sum that is too large.
 struct Excess {

@@ -14,13 +14,16 @@
 //! - An `Equal` has a plain variable on the left, and a constant or another variable on the right.
 //! - The phases, and each other list of views but the sources, have no constant and no variable twice.
 
+mod claim;
 mod clamps;
 mod compact;
+mod gaps;
 mod infer;
 mod limits;
 mod merge;
 mod messages;
 mod rewrite;
+mod rivals;
 mod simplifier;
 mod store;
 #[cfg(test)]
@@ -28,7 +31,8 @@ mod tests;
 
 use anyhow::Result;
 
-pub use self::clamps::{Caveat, Claim, Clamps};
+pub use self::claim::{Caveat, Claim};
+pub use self::clamps::Clamps;
 use self::messages::{LIMITS, names};
 pub use self::rewrite::{Comparison, Rewriter, compare};
 use self::simplifier::Simplifier;

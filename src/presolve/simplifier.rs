@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::mem::{replace, take};
 use std::ops::Range;
 
-use super::infer::infer_bounds;
+use super::infer::{Scope, infer_bounds};
 use super::rewrite::{Overflow, Rewriter};
 use super::store::{Stop, Store};
 use crate::model::{
@@ -26,6 +26,7 @@ pub struct Simplifier {
     pub origins: Vec<Origin>,
     arrays: SharedArrays,
     facts: Vec<Fact>,
+    scope: Scope,
 }
 
 impl Simplifier {
@@ -38,6 +39,7 @@ impl Simplifier {
             origins,
             arrays: SharedArrays::default(),
             facts: Vec::new(),
+            scope: Scope::Wide,
         }
     }
 
@@ -54,6 +56,28 @@ impl Simplifier {
     /// Settles again, visiting only the constraints that changes to the store concern.
     pub fn settle_changes(&mut self) -> Result<(), Stop> {
         if self.store.changed.is_empty() { Ok(()) } else { self.settle_from(0..0) }
+    }
+
+    /// Settles once more, inferring the bounds of narrow variables too, where no engine can be
+    /// asked. Returns whether a domain changed, in which case another pass may find more.
+    pub fn tighten(&mut self) -> Result<bool, Stop> {
+        let before = self.store.domains().to_vec();
+        self.scope = Scope::All;
+        self.settle()?;
+        Ok(self.store.domains() != before)
+    }
+
+    /// A product or a power of bounded variables is bounded, even where 64 bits cannot say by what.
+    pub fn note_finite_results(&mut self) {
+        let Self { store, constraints, .. } = self;
+        for constraint in constraints.iter().flatten() {
+            if let Constraint::Product { left, right, result }
+            | Constraint::Power { base: left, exponent: right, result } = *constraint
+                && [left, -left, right, -right].into_iter().all(|side| store.is_bounded_above(side))
+            {
+                store.note_bounds(result, [true; 2]);
+            }
+        }
     }
 
     fn settle_from(&mut self, positions: Range<u32>) -> Result<(), Stop> {
@@ -92,7 +116,7 @@ impl Simplifier {
         let mut rewriter = Rewriter { context, arrays: &mut self.arrays };
         *slot = rewriter.rewrite(constraint).map_err(|Overflow| Stop::too_large([]))?;
         if let Some(constraint) = slot {
-            infer_bounds(constraint, domains, &mut self.facts);
+            infer_bounds(constraint, self.scope, domains, &mut self.facts);
         }
         self.facts.drain(..).try_for_each(|fact| self.store.apply(&fact))
     }

@@ -138,6 +138,21 @@ fn a_cut_that_hides_nothing_leaves_the_claim() {
     let cases = "var bool: b; var bool: c; int_le_imp(x,5,b); int_le_imp(x,7,c); bool_not(b,c)";
     assert_optimum(&format!("{x}; {cases}; solve maximize x"), 7);
 
+    // Narrow variables bound the product, through the objective or through a choice.
+    let product = format!("var 0..2000000000: a; var 0..2000000000: b; {y}; int_times(a,b,y)");
+    let total = "var 0..4000000000: x; int_plus(a,b,x); int_le(100,y)";
+    assert_optimum(&format!("{product}; {total}; solve minimize x"), 20);
+    let choice = "var bool: p; var bool: q; int_le_imp(a,1,p); int_le_imp(b,1,q); bool_not(p,q)";
+    let search = "int_search([y],input_order,indomain_reverse_split,complete)";
+    let items = format!("{x}; {product}; {choice}; int_eq(x,y); solve :: {search} maximize x");
+    assert_optimum(&items, 2_000_000_000);
+
+    // Only differences matter.
+    let printed = attempt("", &format!("{x}; {y}; int_lt(x,y); int_lt(y,x); solve satisfy"));
+    assert_eq!((printed.status(), &*printed.errors), (Some(UNSATISFIABLE), ""));
+    let chain = format!("{y}; {}; int_lt(x,y); int_lt(y,z); int_ne(x,9)", wide("z"));
+    assert_optimum(&format!("var 0..9: x; {chain}; solve maximize x"), 8);
+
     let holes = "var 1..2: a; var 1..2: b; var 1..2: c; pharos_all_different([a,b,c],{})";
     let printed = attempt("", &format!("{x}; {holes}; int_lt(a,x); solve satisfy"));
     assert_eq!((printed.status(), &*printed.errors), (Some(UNSATISFIABLE), ""));

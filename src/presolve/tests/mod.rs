@@ -2,6 +2,7 @@
 
 mod clamps;
 mod enumerate;
+mod gaps;
 mod normal_form;
 mod origins;
 mod random;
