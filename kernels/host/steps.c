@@ -7,6 +7,7 @@
 INLINE void load(const StepperMemory *stepper, Team *team) {
     const Registers *registers = stepper->registers;
     form_team(team, stepper->image, stepper->shape, stepper->memory, (u32)registers->seed);
+    team->trail = stepper->changes;
     team->reasons = stepper->reasons;
     team->latest = stepper->latest;
     team->registers = stepper->registers;

@@ -5,6 +5,7 @@ typedef struct {
     const word *image;
     const Shape *shape;
     word *memory;
+    Change *changes; /* The trail, which lies apart so that it can grow. */
     Reason *reasons;
     word *latest;
     Registers *registers;

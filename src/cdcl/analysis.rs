@@ -1,9 +1,10 @@
 //! From a failure to a nogood: first-UIP resolution, then minimisation.
 
-use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
 use super::activity::Activity;
 use super::engine::{Conflict, Engine};
+use super::entry_set::EntrySet;
 use super::literal::Literal;
 use super::nogoods::NogoodId;
 use super::trail::{Need, Trail};
@@ -36,7 +37,9 @@ pub struct Analysis {
     number: u32,
     notes: Vec<Note>,
     /// The entries in the nogood so far.
-    entries: BinaryHeap<usize>,
+    entries: EntrySet,
+    /// Those that are left at the implication point, earliest first.
+    rest: Vec<Need>,
     /// Explanations, stacked while minimisation recurses.
     atoms: Vec<Atom>,
     /// By level, the last analysis whose nogood had it.
@@ -69,7 +72,7 @@ impl Analysis {
             if trail.stepper.trail().len() > entry + LOOK_BACK {
                 trail.stepper.undo(entry + 1);
             }
-            let need = self.need(entry);
+            let need = self.need(trail, entry);
             trail.literals_of(need).for_each(|literal| activity.bump(literal));
             if let Some(literal) = self.as_implication_point(trail, need) {
                 break literal;
@@ -80,15 +83,19 @@ impl Analysis {
                 engine.explain(entry, literal, &mut self.atoms);
             }
         };
-        let mut rest: Vec<_> = self.entries.drain().collect();
-        rest.sort_unstable();
-        let mut rest: Vec<_> = rest.into_iter().map(|entry| self.need(entry)).collect();
+        let mut rest = std::mem::take(&mut self.rest);
+        rest.clear();
+        while let Some(entry) = self.entries.pop() {
+            rest.push(self.need(&engine.trail, entry));
+        }
+        rest.reverse();
         for &need in &rest {
             self.levels_in[engine.trail.level_of(need.entry)] = self.number;
             engine.trail.literals_of(need).for_each(|literal| activity.bump(literal));
         }
         rest.retain(|&need| !self.follows(engine, need, MINIMISATION_DEPTH));
         self.assemble(&engine.trail, asserting, &rest);
+        self.rest = rest;
         activity.decay();
         true
     }
@@ -100,42 +107,42 @@ impl Analysis {
         self.number += 1;
         trail.note_levels();
         self.notes.resize(self.notes.len().max(trail.stepper.trail().len()), Note::default());
+        self.entries.make_room(self.notes.len());
         self.levels_in.resize(self.levels_in.len().max(trail.level() + 1), 0);
         self.slots_in.resize(2 * trail.variable_count(), (0, 0));
     }
 
-    fn need(&self, entry: usize) -> Need {
-        Need { entry, amount: self.notes[entry].amount }
+    fn need(&self, trail: &Trail, entry: usize) -> Need {
+        trail.need(entry, self.notes[entry].amount)
     }
 
-    /// Notes that the nogood implies a need. Returns whether its entry is new to this analysis.
-    fn note_implied(&mut self, trail: &Trail, need: Need) -> bool {
+    /// Notes that the nogood implies a need.
+    #[inline]
+    fn note_implied(&mut self, need: Need) {
         let note = &mut self.notes[need.entry];
         let is_new = std::mem::replace(&mut note.implied_in, self.number) != self.number;
-        note.amount = if is_new { need.amount } else { trail.merged(need, note.amount) };
-        is_new
+        note.amount = need.merged(select_unpredictable(is_new, need.amount, note.amount));
     }
 
     /// Returns about how many levels the atoms are from.
     fn absorb_atoms(&mut self, trail: &Trail) -> u32 {
         self.work += self.atoms.len() as u64 + 8;
         let mut levels = 0u64;
-        while let Some(atom) = self.atoms.pop() {
-            let Some(need) = trail.locate(atom.into()) else { continue };
+        for place in 0..self.atoms.len() {
+            let Some(need) = trail.locate(self.atoms[place].into()) else { continue };
             levels |= 1 << (trail.level_of(need.entry) as u32 % u64::BITS);
-            if self.note_implied(trail, need) {
-                self.entries.push(need.entry);
-            }
+            self.note_implied(need);
+            self.entries.insert(need.entry);
         }
+        self.atoms.clear();
         levels.count_ones()
     }
 
     /// One literal for all that the nogood has left at the level of the entry just taken from it.
     fn as_implication_point(&mut self, trail: &Trail, need: Need) -> Option<Literal> {
         let level_start = trail.marks[trail.level_of(need.entry) - 1];
-        let next_at_level = |entries: &BinaryHeap<usize>| {
-            entries.peek().copied().filter(|&next| next >= level_start)
-        };
+        let next_at_level =
+            |entries: &mut EntrySet| entries.last().filter(|&next| next >= level_start);
         let (change, reason) = trail.stepper.entry(need.entry);
         let is_decision = reason.record == CAUSE_DECISION;
         // A variable fixed on a hole makes a literal both true and false. Its negation may then
@@ -143,7 +150,7 @@ impl Analysis {
         let asserts = |literal: &Literal| is_decision || !trail.is_false(*literal);
         let mut literals = trail.literals_of(need);
         let literal = literals.next().filter(|_| literals.next().is_none())?;
-        let Some(partner) = next_at_level(&self.entries) else {
+        let Some(partner) = next_at_level(&mut self.entries) else {
             return Some(literal).filter(asserts);
         };
 
@@ -157,8 +164,8 @@ impl Analysis {
             return None;
         }
         self.entries.pop();
-        if next_at_level(&self.entries).is_some() {
-            self.entries.push(partner);
+        if next_at_level(&mut self.entries).is_some() {
+            self.entries.insert(partner);
             return None;
         }
         Some(equality)
@@ -179,9 +186,7 @@ impl Analysis {
         let follows = (first..end).all(|place| {
             let Some(cited) = engine.trail.locate(self.atoms[place].into()) else { return true };
             let note = self.notes[cited.entry];
-            if note.implied_in == self.number
-                && engine.trail.merged(cited, note.amount) == note.amount
-            {
+            if note.implied_in == self.number && cited.merged(note.amount) == note.amount {
                 return true;
             }
             let hopeless = depth == 0
@@ -189,7 +194,7 @@ impl Analysis {
                 || self.levels_in[engine.trail.level_of(cited.entry)] != self.number;
             let follows = !hopeless && self.follows(engine, cited, depth - 1);
             if follows {
-                self.note_implied(&engine.trail, cited);
+                self.note_implied(cited);
             } else {
                 self.notes[cited.entry].essential_in = self.number;
             }

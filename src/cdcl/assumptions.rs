@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::engine::{Engine, cite_all};
 use super::literal::Literal;
-use super::trail::{Need, Trail};
+use super::trail::Trail;
 use crate::kernel::layout::CAUSE_DECISION;
 
 #[derive(Default)]
@@ -64,13 +64,13 @@ impl Assumptions {
             let trail = &engine.trail;
             for need in atoms.drain(..).filter_map(|atom| trail.locate(atom.into())) {
                 let amount = needs.entry(need.entry).or_insert(need.amount);
-                *amount = trail.merged(need, *amount);
+                *amount = need.merged(*amount);
             }
             let Some((entry, amount)) = needs.pop_last() else { return core.into_iter().collect() };
             if trail.stepper.reason(entry).record == CAUSE_DECISION {
                 core.insert(self.decided[trail.level_of(entry) - 1]);
             } else {
-                let literals = trail.literals_of(Need { entry, amount });
+                let literals = trail.literals_of(trail.need(entry, amount));
                 literals.for_each(|literal| engine.explain(entry, literal, &mut atoms));
             }
         }

@@ -38,9 +38,10 @@ impl<'a> Engine<'a> {
     /// Propagates to a fixpoint, or pauses once its work is past `limit`.
     pub fn propagate(&mut self, limit: u64) -> Result<Outcome, Conflict> {
         loop {
-            while let Some(&change) = self.trail.stepper.trail().get(self.seen)
+            while self.seen < self.trail.stepper.trail().len()
                 && self.trail.stepper.registers().failed == 0
             {
+                let change = self.trail.stepper.change(self.seen);
                 self.seen += 1;
                 self.nogoods.propagate(&mut self.trail, change).map_err(Conflict::Violated)?;
                 if self.trail.is_bound_slot(change.slot) {
@@ -123,13 +124,13 @@ impl<'a> Engine<'a> {
 
 /// An equality is cited as its two bounds.
 pub fn cite_all(literals: &[Literal], atoms: &mut Vec<Atom>) {
-    for &literal in literals {
+    atoms.extend(literals.iter().map(|&literal| Atom::from(literal)));
+    let first = atoms.len() - literals.len();
+    for (place, &literal) in (first..).zip(literals) {
         if literal.test() == Test::Equal {
             let slot = 2 * literal.variable();
-            atoms.push(Literal::at_least(slot, literal.value).into());
+            atoms[place] = Literal::at_least(slot, literal.value).into();
             atoms.push(Literal::at_most(slot, literal.value).into());
-        } else {
-            atoms.push(literal.into());
         }
     }
 }

@@ -26,7 +26,7 @@ impl Literal {
 
     /// The bound in `slot` is at least `value`.
     pub fn at_least(slot: usize, value: i64) -> Self {
-        Self::new(slot / 2, Test::VARIANTS[slot % 2], value)
+        Self { code: (slot / 2 * ATOM_TESTS as usize + slot % 2) as u32, value }
     }
 
     /// What `slot` holds the lower bound of is at most `value`.
@@ -43,7 +43,7 @@ impl Literal {
     }
 
     pub fn is_bound(self) -> bool {
-        matches!(self.test(), Test::AtLeast | Test::NegatedAtLeast)
+        self.code & Test::Equal as u32 == 0
     }
 
     /// The slot that a bound is about.
@@ -53,7 +53,7 @@ impl Literal {
 
     /// Of a literal and its negation, the one that is `x >= v` or `x = v`.
     pub fn positive(self) -> Self {
-        if self.code.is_multiple_of(2) { self } else { !self }
+        std::hint::select_unpredictable(self.code.is_multiple_of(2), self, !self)
     }
 
     pub fn holds_for(self, value: i64) -> bool {
@@ -70,7 +70,8 @@ impl Not for Literal {
     type Output = Self;
 
     fn not(self) -> Self {
-        (!Atom::from(self)).into()
+        let value = if self.is_bound() { 1 - self.value } else { self.value };
+        Self { code: self.code ^ 1, value }
     }
 }
 

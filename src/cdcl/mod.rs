@@ -10,6 +10,7 @@ mod analysis;
 mod assumptions;
 mod brancher;
 mod engine;
+mod entry_set;
 mod literal;
 mod nogoods;
 mod propagator;

@@ -10,8 +10,8 @@ use crate::kernel::layout::{CAUSE_NOGOOD, Change, Test};
 /// The watches on one test of one variable are spread by value over up to this many lists.
 const BUCKET_BITS: u32 = 7;
 /// The database is halved when it reaches a count that grows between these, or this many literals.
-const FIRST_LIMIT: usize = 6_000;
-const LIMIT_GROWTH: usize = 400;
+const FIRST_LIMIT: usize = 1_500;
+const LIMIT_GROWTH: usize = 150;
 const LAST_LIMIT: usize = 200_000;
 const LITERAL_LIMIT: usize = 1 << 23;
 /// A nogood over this few decision levels outlasts all others.
@@ -77,6 +77,8 @@ pub struct Nogoods {
     records: Vec<Record>,
     channels: Vec<Channel>,
     lists: Vec<Vec<Watch>>,
+    /// The places of the watches that a visit has to revise.
+    due: Vec<u32>,
     limit: usize,
     /// How many of the nogoods are permanent, and their room in the arena.
     permanent: (usize, usize),
@@ -146,6 +148,7 @@ impl Nogoods {
         id
     }
 
+    #[inline]
     fn watch(&mut self, nogood: NogoodId, literal: Literal, blocker: Literal) {
         let channel = &mut self.channels[literal.code as usize];
         if channel.first_list == NO_LISTS {
@@ -186,48 +189,76 @@ impl Nogoods {
     }
 
     /// Visits the watches on `first`, and on the same test with values up to `last`.
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, trail: &mut Trail, first: Literal, last: i64) -> Result<(), NogoodId> {
         let channel = self.channels[first.code as usize];
         if channel.first_list == NO_LISTS {
             return Ok(());
         }
-        let keys = channel.key(first.value)..=channel.key(last);
-        for list in channel.list(*keys.start())..=channel.list(*keys.end()) {
-            let mut place = 0;
-            self.work += self.lists[list].len() as u64 / 4;
-            while let Some(&watch) = self.lists[list].get(place) {
-                if !keys.contains(&watch.key) || trail.is_false(watch.blocker) {
-                    place += 1;
-                } else if let Some(blocker) = self.revise(trail, watch, first.code)? {
-                    self.lists[list][place].blocker = blocker;
-                    place += 1;
-                } else {
-                    self.lists[list].swap_remove(place);
-                }
+        let keys = (channel.key(first.value), channel.key(last));
+        for list in channel.list(keys.0)..channel.list(keys.1) + 1 {
+            if !self.lists[list].is_empty() {
+                self.visit_list(trail, list, first.code, keys)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_list(
+        &mut self,
+        trail: &mut Trail,
+        list: usize,
+        code: u32,
+        keys: (u32, u32),
+    ) -> Result<(), NogoodId> {
+        // Blockers are tested first, without branches, so that the nogoods can be fetched together.
+        let watches = &self.lists[list];
+        self.work += watches.len() as u64 / 4;
+        self.due.resize(self.due.len().max(watches.len()), 0);
+        let mut count = 0;
+        for (place, watch) in watches.iter().enumerate() {
+            self.due[count] = place as u32;
+            let is_named = watch.key.wrapping_sub(keys.0) <= keys.1 - keys.0;
+            count += usize::from(is_named & !trail.is_false(watch.blocker));
+        }
+        let lengths = self.due[..count]
+            .iter()
+            .map(|&place| self.arena[watches[place as usize].nogood.0 as usize].code);
+        self.work += u64::from(lengths.fold(0, u32::wrapping_add)) / 64;
+        let channel = self.channels[code as usize];
+        // From the back, so that a watch that leaves does not move any that are due.
+        for turn in (0..count).rev() {
+            let place = self.due[turn] as usize;
+            match self.revise(trail, self.lists[list][place], code, channel)? {
+                Some(blocker) => self.lists[list][place].blocker = blocker,
+                None => _ = self.lists[list].swap_remove(place),
             }
         }
         Ok(())
     }
 
     /// Moves a watch to another literal, or else returns its new blocker.
+    #[inline(always)]
     fn revise(
         &mut self,
         trail: &mut Trail,
         watch: Watch,
         code: u32,
+        channel: Channel,
     ) -> Result<Option<Literal>, NogoodId> {
-        let (start, channel) = (watch.nogood.0 as usize, self.channels[code as usize]);
+        let start = watch.nogood.0 as usize;
         let (header, literals) = self.arena[start..].split_first_mut().expect("it is in the arena");
         let header: &mut Header = bytemuck::cast_mut(header);
         let (length, resume) = (header.length as usize, header.resume as usize);
         let literals = &mut literals[..length];
         let is_watched =
-            |literal: Literal| literal.code == code && channel.key(literal.value) == watch.key;
+            |literal: Literal| (literal.code == code) & (channel.key(literal.value) == watch.key);
         let own = usize::from(!is_watched(literals[0]));
         let other = literals[1 - own];
+        // A range of removed values has gaps, and the last key stands for all beyond it.
+        let may_be_early = !literals[own].is_bound() || watch.key == u32::MAX;
         self.work += 2;
-        if trail.is_false(other) || !trail.is_true(literals[own]) {
+        if trail.is_false(other) || (may_be_early && !trail.is_true(literals[own])) {
             return Ok(Some(other));
         }
         let is_free = |place: &usize| !trail.is_true(literals[*place]);

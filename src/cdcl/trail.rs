@@ -2,11 +2,15 @@
 //!
 //! At level 0 the trail is empty, so whatever has no entry holds at the root.
 
+use std::hint::select_unpredictable;
+
 use super::literal::Literal;
 use crate::kernel::image::Image;
 use crate::kernel::layout::{BITS_PER_PART, NO_ENTRY, Test, Variable};
 use crate::kernel::stepper::Stepper;
 
+/// An origin that puts the bit of every value far beyond the store.
+const NO_BITMAP: i64 = i64::MIN;
 /// Making room for variables copies the image, so it is done for many at once.
 const LEAST_SPARES: usize = 16;
 const SPARE_ODDS: usize = 8;
@@ -17,6 +21,15 @@ const SPARE_ODDS: usize = 8;
 pub struct Need {
     pub entry: usize,
     pub amount: i64,
+    is_bound: bool,
+}
+
+impl Need {
+    /// The amount that covers both this need and another amount of the same entry.
+    #[inline]
+    pub fn merged(self, amount: i64) -> i64 {
+        select_unpredictable(self.is_bound, self.amount.max(amount), self.amount | amount)
+    }
 }
 
 pub struct Trail<'a> {
@@ -27,15 +40,19 @@ pub struct Trail<'a> {
     pub marks: Vec<usize>,
     /// The level of each trail entry, filled in by `note_levels`.
     levels: Vec<u32>,
-    /// For each variable with a bitmap, what turns a value into its bit's place in the store.
-    bit_origins: Vec<Option<i64>>,
+    /// For each variable, what turns a value into its bit's place in the store.
+    bit_origins: Vec<i64>,
     /// The image's variables after these are spare.
     variable_count: usize,
 }
 
-fn bit_origins(image: &Image) -> Vec<Option<i64>> {
+fn bit_origins(image: &Image) -> Vec<i64> {
     let origin = |variable: &Variable| {
-        (variable.bitmap != 0).then(|| variable.bitmap * BITS_PER_PART - variable.base)
+        if variable.bitmap == 0 {
+            NO_BITMAP
+        } else {
+            variable.bitmap * BITS_PER_PART - variable.base
+        }
     };
     image.variables().iter().map(origin).collect()
 }
@@ -75,7 +92,7 @@ impl<'a> Trail<'a> {
     }
 
     pub fn has_bitmap(&self, variable: usize) -> bool {
-        self.bit_origins[variable].is_some()
+        self.bit_origins[variable] != NO_BITMAP
     }
 
     /// Whether the literal and its negation can each be made true by one step.
@@ -84,7 +101,7 @@ impl<'a> Trail<'a> {
     }
 
     pub fn least(&self, slot: usize) -> i64 {
-        self.stepper.store()[slot]
+        self.stepper.slot(slot)
     }
 
     /// Of what `slot` holds the lower bound of.
@@ -100,112 +117,115 @@ impl<'a> Trail<'a> {
         self.stepper.bounds(variable)
     }
 
-    /// The slot and the bit of a value within the root's bounds, if its variable has a bitmap.
-    fn bit_of(&self, variable: usize, value: i64) -> Option<(usize, i64)> {
-        let place = (self.bit_origins[variable]? + value) as usize;
-        Some((place / BITS_PER_PART as usize, 1 << (place % BITS_PER_PART as usize)))
-    }
-
     /// The variable of a bitmap slot, and the value of that slot's first bit.
     pub fn owner(&self, slot: i64) -> (usize, i64) {
         let (image, header) = (&self.stepper.image, &self.stepper.image.header);
         let variable =
             image.words[(header.owners + slot - 2 * header.variable_count) as usize] as usize;
-        (variable, slot * BITS_PER_PART - self.bit_origins[variable].expect("it owns a bitmap"))
+        (variable, slot * BITS_PER_PART - self.bit_origins[variable])
     }
 
-    fn contains(&self, variable: usize, value: i64) -> bool {
-        let (low, high) = self.bounds(variable);
-        (low..=high).contains(&value)
-            && self
-                .bit_of(variable, value)
-                .is_none_or(|(slot, bit)| self.stepper.store()[slot] & bit != 0)
-    }
-
+    /// The slot and the bit of a value. Without a bitmap, or outside it, they mean nothing.
     #[inline]
+    fn bit_of(&self, variable: usize, value: i64) -> (usize, i64) {
+        let place = self.bit_origins[variable].wrapping_add(value) as usize;
+        (place / BITS_PER_PART as usize, 1 << (place % BITS_PER_PART as usize))
+    }
+
+    /// Whether a value's bit is cleared, if the value lies within the root's bounds.
+    #[inline]
+    fn is_hole(&self, variable: usize, value: i64) -> bool {
+        let (slot, bit) = self.bit_of(variable, value);
+        self.stepper.store().get(slot).unwrap_or(&bit) & bit == 0
+    }
+
+    /// The outcomes are hard to predict, so this computes both and does not branch on them.
+    #[inline(always)]
     pub fn is_true(&self, literal: Literal) -> bool {
-        match literal.test() {
-            Test::AtLeast | Test::NegatedAtLeast => {
-                self.stepper.store()[literal.slot()] >= literal.value
-            }
-            Test::Equal => self.bounds(literal.variable()) == (literal.value, literal.value),
-            Test::NotEqual => !self.contains(literal.variable(), literal.value),
+        if literal.is_bound() {
+            return self.least(literal.slot()) >= literal.value;
         }
+        let (variable, value) = (literal.variable(), literal.value);
+        let (low, high) = self.bounds(variable);
+        let is_absent = (value < low) | (value > high) | self.is_hole(variable, value);
+        select_unpredictable(
+            literal.code.is_multiple_of(2),
+            (low == value) & (high == value),
+            is_absent,
+        )
+    }
+
+    #[inline(always)]
+    pub fn is_false(&self, literal: Literal) -> bool {
+        if literal.is_bound() {
+            return self.greatest(literal.slot()) < literal.value;
+        }
+        self.is_true(Literal { code: literal.code ^ 1, ..literal })
     }
 
     #[inline]
-    pub fn is_false(&self, literal: Literal) -> bool {
-        match literal.test() {
-            Test::AtLeast | Test::NegatedAtLeast => {
-                -self.stepper.store()[literal.slot() ^ 1] < literal.value
-            }
-            Test::Equal => !self.contains(literal.variable(), literal.value),
-            Test::NotEqual => self.bounds(literal.variable()) == (literal.value, literal.value),
-        }
-    }
-
     pub fn is_open(&self, literal: Literal) -> bool {
-        !self.is_true(literal) && !self.is_false(literal)
+        !(self.is_true(literal) | self.is_false(literal))
     }
 
     /// The last entry of a slot before which `held` was false.
+    #[inline]
     fn entry_where(&self, slot: usize, held: impl Fn(i64) -> bool) -> Option<usize> {
-        let (trail, mut entry) = (self.stepper.trail(), self.stepper.latest(slot));
-        while entry != NO_ENTRY && held(trail[entry as usize].before) {
+        let mut entry = self.stepper.latest(slot);
+        while entry != NO_ENTRY && held(self.stepper.change(entry as usize).before) {
             entry = self.stepper.reason(entry as usize).previous;
         }
         entry.try_into().ok()
     }
 
+    #[inline]
+    fn locate_bound(&self, slot: usize, amount: i64) -> Option<Need> {
+        let entry = self.entry_where(slot, |before| before >= amount)?;
+        Some(Need { entry, amount, is_bound: true })
+    }
+
     /// Where a true bound or disequality became so; `None` at the root.
+    #[inline(always)]
     pub fn locate(&self, literal: Literal) -> Option<Need> {
-        let bound = |slot: usize, amount: i64| {
-            self.entry_where(slot, |before| before >= amount).map(|entry| Need { entry, amount })
-        };
-        let (variable, value) = (literal.variable(), literal.value);
         if literal.is_bound() {
-            return bound(literal.slot(), value);
+            return self.locate_bound(literal.slot(), literal.value);
         }
+        let (variable, value) = (literal.variable(), literal.value);
         let (low, high) = self.bounds(variable);
         let by_bound = match () {
-            _ if value < low => Some(bound(2 * variable, value + 1)?),
-            _ if value > high => Some(bound(2 * variable + 1, 1 - value)?),
+            _ if value < low => Some(self.locate_bound(2 * variable, value + 1)?),
+            _ if value > high => Some(self.locate_bound(2 * variable + 1, 1 - value)?),
             _ => None,
         };
-        let Some((slot, bit)) = self
-            .bit_of(variable, value)
-            .filter(|&(slot, bit)| self.stepper.store()[slot] & bit == 0)
-        else {
+        if !self.is_hole(variable, value) {
             return Some(by_bound.expect("a cited disequality holds"));
-        };
-        let by_hole =
-            Need { entry: self.entry_where(slot, |before| before & bit == 0)?, amount: bit };
-        Some(by_bound.filter(|by_bound| by_bound.entry < by_hole.entry).unwrap_or(by_hole))
+        }
+        let (slot, bit) = self.bit_of(variable, value);
+        let entry = self.entry_where(slot, |before| before & bit == 0)?;
+        let by_hole = Need { entry, amount: bit, is_bound: false };
+        Some(by_bound.filter(|by_bound| by_bound.entry < entry).unwrap_or(by_hole))
+    }
+
+    #[inline]
+    pub fn need(&self, entry: usize, amount: i64) -> Need {
+        Need { entry, amount, is_bound: self.is_bound_slot(self.stepper.change(entry).slot) }
     }
 
     /// The literals that an entry's change stands for, as far as they are needed.
+    #[inline]
     pub fn literals_of(&self, need: Need) -> impl Iterator<Item = Literal> + use<> {
-        let slot = self.stepper.entry(need.entry).0.slot;
-        let owner = (!self.is_bound_slot(slot)).then(|| self.owner(slot));
-        let mut bits = if owner.is_some() { need.amount } else { 1 };
+        let slot = self.stepper.change(need.entry).slot;
+        let (first, mut bits) = if need.is_bound {
+            (Literal::at_least(slot as usize, need.amount), 1)
+        } else {
+            let (variable, start) = self.owner(slot);
+            (Literal::new(variable, Test::NotEqual, start), need.amount)
+        };
         std::iter::from_fn(move || {
             let bit = i64::from((bits != 0).then_some(bits.trailing_zeros())?);
             bits &= bits - 1;
-            Some(
-                owner.map_or(Literal::at_least(slot as usize, need.amount), |(variable, start)| {
-                    Literal::new(variable, Test::NotEqual, start + bit)
-                }),
-            )
+            Some(Literal { value: first.value + bit, ..first })
         })
-    }
-
-    /// The amount that covers both a need and another amount of the same entry.
-    pub fn merged(&self, need: Need, amount: i64) -> i64 {
-        if self.is_bound_slot(self.stepper.trail()[need.entry].slot) {
-            need.amount.max(amount)
-        } else {
-            need.amount | amount
-        }
     }
 
     /// Brings [`level_of`](Self::level_of) up to date with the trail.

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use super::{all_hold, brute_force, image_of, learning_model};
 use crate::cdcl::Literal;
 use crate::cdcl::engine::{Conflict, Engine};
-use crate::cdcl::trail::{Need, Trail};
+use crate::cdcl::trail::Trail;
 use crate::int_set::IntSet;
 use crate::kernel::image::{Image, Purpose};
 use crate::kernel::layout::{Atom, CAUSE_DECISION, KIND_LIMIT, Kind, Outcome, Tactic, Test, WHOLE};
@@ -95,7 +95,7 @@ fn some_needs(trail: &Trail, entry: usize, random: &mut Rng) -> Vec<Literal> {
         true => vec![change.after, random.i64(change.before + 1..=change.after)],
         false => vec![change.before ^ change.after],
     };
-    amounts.into_iter().flat_map(|amount| trail.literals_of(Need { entry, amount })).collect()
+    amounts.into_iter().flat_map(|amount| trail.literals_of(trail.need(entry, amount))).collect()
 }
 
 #[test]

@@ -24,7 +24,6 @@ use crate::kernel::entries::*;
 use crate::kernel::image::{Capacity, Image};
 use crate::kernel::layout::{
     Atom, BITS_PER_PART, Change, Course, NO_ENTRY, Outcome, Reason, Registers, Shape, Tactic,
-    words_in,
 };
 
 /// Root propagation counts its work in a 32-bit number, which this keeps small.
@@ -40,6 +39,7 @@ pub struct Stepper<'a> {
     pub image: Cow<'a, Image>,
     shape: Shape,
     memory: Vec<i64>,
+    changes: Vec<Change>,
     reasons: Vec<Reason>,
     latest: Vec<i64>,
     registers: Registers,
@@ -55,12 +55,13 @@ impl<'a> Stepper<'a> {
     }
 
     fn on(image: Cow<'a, Image>, trail: i64, registers: Registers) -> Self {
-        let shape = image.shape(Capacity { trail, path: 0 });
+        let shape = Shape { trail_capacity: trail, ..image.shape(Capacity { trail: 0, path: 0 }) };
         let mut memory = untouched_zeros(shape.size as usize);
         memory[..image.root().len()].copy_from_slice(image.root());
         Self {
             shape,
             memory,
+            changes: untouched_zeros(trail as usize),
             reasons: untouched_zeros(trail as usize),
             latest: vec![NO_ENTRY; image.root().len()],
             registers,
@@ -87,6 +88,7 @@ impl<'a> Stepper<'a> {
             image: self.image.words.as_ptr(),
             shape: &raw const self.shape,
             memory: self.memory.as_mut_ptr(),
+            changes: self.changes.as_mut_ptr(),
             reasons: self.reasons.as_mut_ptr(),
             latest: self.latest.as_mut_ptr(),
             registers: &raw mut self.registers,
@@ -95,6 +97,10 @@ impl<'a> Stepper<'a> {
 
     pub fn store(&self) -> &[i64] {
         &self.memory[..self.latest.len()]
+    }
+
+    pub fn slot(&self, slot: usize) -> i64 {
+        self.memory[slot]
     }
 
     pub fn registers(&self) -> &Registers {
@@ -106,10 +112,11 @@ impl<'a> Stepper<'a> {
     }
 
     pub fn trail(&self) -> &[Change] {
-        let length = self.registers.top.min(self.shape.trail_capacity) as usize;
-        bytemuck::cast_slice(
-            &self.memory[self.shape.trail as usize..][..length * words_in::<Change>()],
-        )
+        &self.changes[..self.changes.len().min(self.registers.top as usize)]
+    }
+
+    pub fn change(&self, entry: usize) -> Change {
+        self.changes[entry]
     }
 
     pub fn reason(&self, entry: usize) -> Reason {
@@ -215,13 +222,10 @@ impl<'a> Stepper<'a> {
 
     /// Lengthens a trail that ran full, and runs everything again to make up for what it lost.
     pub fn grow(&mut self, trail: i64) {
-        let (old, length) = (self.shape, self.trail().len());
-        self.shape = self.image.shape(Capacity { trail, path: 0 });
-        let end = old.path as usize;
-        self.memory.splice(end..end, std::iter::repeat_n(0, (self.shape.path - old.path) as usize));
-        self.memory.resize(self.shape.size as usize, 0);
+        self.registers.top = self.trail().len() as i64;
+        self.shape.trail_capacity = trail;
+        self.changes.resize(trail as usize, Change::default());
         self.reasons.resize(trail as usize, Reason::default());
-        self.registers.top = length as i64;
         // SAFETY: the buffers fit the image and the new shape.
         unsafe { pharos_wake_all(&self.pointers()) }
     }
@@ -260,7 +264,8 @@ impl<'a> Stepper<'a> {
     }
 
     pub fn bounds(&self, variable: usize) -> (i64, i64) {
-        (self.store()[2 * variable], -self.store()[2 * variable + 1])
+        let bounds = &self.memory[2 * variable..2 * variable + 2];
+        (bounds[0], -bounds[1])
     }
 
     pub fn domain(&self, variable: usize) -> IntSet {
