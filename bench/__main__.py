@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import decompositions, instances, quality, speed
+from . import decompositions, instances, quality, speed, suite
 from .laboratory import Laboratory, Settings
 
 FOLDER = Path(__file__).parent
@@ -18,6 +18,7 @@ TABLES: dict[str, Callable[[Laboratory], str]] = {
     "memory": speed.memory,
     "globals": decompositions.comparison,
     "quality": quality.over_time,
+    "suite": suite.comparison,
 }
 DESCRIPTION = """\
 Runs Pharos beside its peers, and prints Markdown tables of the medians. No time includes MiniZinc's
@@ -38,7 +39,7 @@ def parser() -> argparse.ArgumentParser:
     add("--count-seconds", type=float, default=60, help="limit of a count (default: 60)")
     add("--repeats", type=int, default=3, help="runs for each median (default: 3)")
     add("--jobs", type=int, default=1, help="compilations and one-thread runs at once (default: 1)")
-    add("--threads", type=int, default=os.cpu_count(), help="for count and quality (default: all)")
+    add("--threads", type=int, default=os.cpu_count(), help="for count, quality and suite")
     add("--extra-size", type=int, default=0, help="added to the size of the globals' models")
     add("--output", type=Path, default=FOLDER.parent / "target/bench", help="for data and plots")
     return parser

@@ -38,6 +38,7 @@ class Bench(unittest.TestCase):
             r"kitchen \| \d+ MiB",
             r"inverse \| 1960 \|.* [\d.]+x",
             r"gap at 60 s\*\* \|  \| 0.0% \| 0.0%",
+            r"Gecode.* \| 1 \| 1 \| 1 \| 0.0% \| 0.0% \| [\d.]+ : [\d.]+",
         ):
             self.assertRegex(run.stdout, row)
         self.assertEqual(len(json.loads((output / "quality.json").read_text())["meanGaps"]), 2)
