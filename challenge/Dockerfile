@@ -5,9 +5,9 @@
 # UNTESTED: this image has never been built. tests/executable/challenge.rs runs the same set-up and
 # the Challenge's command line outside Docker.
 
-# Its C library is older than the Challenge image's, so the executable runs there.
+# Its C and C++ libraries are older than the Challenge image's, so the executable runs there.
 FROM rust:1-bullseye AS build
-RUN apt-get update && apt-get install --yes --no-install-recommends libclang-dev
+RUN apt-get update && apt-get install --yes --no-install-recommends cmake libclang-dev
 COPY . /source
 RUN cargo install --locked --path /source --root /installed
 

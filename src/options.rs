@@ -18,7 +18,7 @@ const MODEL_ORDER: &str = "model";
 /// An order that replaces the model's. Clap would take a plain `Option` to mean an absent flag.
 type Override<T> = Option<T>;
 
-#[derive(Args, Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct Options {
     /// Print every solution, or every improvement when optimising
     #[arg(short, long)]
@@ -61,6 +61,14 @@ pub struct Options {
     /// Count the solutions, and print only one
     #[arg(long)]
     pub count: bool,
+
+    /// Stop once the objective is within this share of its own size from its bound
+    #[arg(long, value_name = "SHARE", default_value_t, value_parser = share)]
+    pub relative_gap: f64,
+
+    /// Stop once the objective is within N of its bound
+    #[arg(long, value_name = "N", default_value_t)]
+    pub absolute_gap: usize,
 
     /// Comma-separated devices: host, gpu, cpu or accelerator, each with an optional :N, or all
     #[arg(long, value_name = "LIST", default_value_t, hide_default_value = true)]
@@ -158,6 +166,11 @@ fn seed(text: &str) -> Result<u64, ParseIntError> {
 /// MiniZinc subtracts the time it took to compile, which can leave less than none.
 fn time_limit(text: &str) -> Result<Duration, ParseIntError> {
     Ok(Duration::from_millis(text.parse::<i64>()?.try_into().unwrap_or(0)))
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let share = text.parse::<f64>().ok().filter(|share| share.is_finite() && *share >= 0.0);
+    share.ok_or("it takes a number that is not negative, such as 0.01 for 1%")
 }
 
 fn order<T>() -> impl TypedValueParser<Value = Override<T>>

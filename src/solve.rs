@@ -55,6 +55,7 @@ impl Outcome {
 #[derive(Debug, Default)]
 pub struct Handle {
     search: OnceLock<Search>,
+    clamps: OnceLock<Clamps>,
     stopped: AtomicBool,
 }
 
@@ -62,6 +63,14 @@ impl Handle {
     /// `None` while the model is being prepared.
     pub fn search(&self) -> Option<&Search> {
         self.search.get()
+    }
+
+    /// The objective's bound as the program states it, unless that rests on a bound that was cut.
+    pub fn objective_bound(&self) -> Option<i64> {
+        let search = self.search().filter(|search| search.job.task.goal == Goal::Optimise)?;
+        let bound = search.hub.lock().objective_bound();
+        let caveat = self.clamps.get()?.caveat(Claim::NoneAbove(bound));
+        (!matches!(caveat, Some(Caveat::Cut { .. }))).then(|| search.job.task.model.stated(bound))
     }
 
     pub fn stop(&self) {
@@ -92,7 +101,8 @@ pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
     Ok(Prepared { job: job.transpose()?.flatten(), clamps: presolved.clamps })
 }
 
-/// Searches on the job's devices, and passes each batch of verified solutions to `print`.
+/// Searches on the job's devices, and passes each batch of verified solutions to `print`. With
+/// statistics, it also passes an empty batch when only the objective's bound has improved.
 pub fn solve(
     program: &Program,
     prepared: Prepared,
@@ -102,6 +112,7 @@ pub fn solve(
     let Some(job) = prepared.job else {
         return Ok(Outcome { exhausted: true, ..Outcome::default() }.within(&prepared.clamps));
     };
+    let clamps = handle.clamps.get_or_init(|| prepared.clamps);
     let search = handle.search.get_or_init(|| Search::new(job));
     if handle.stopped.load(Ordering::SeqCst) {
         handle.stop();
@@ -111,7 +122,7 @@ pub fn solve(
     search.hub.end(Verdict::Stopped);
     let is_optimisation = search.job.task.goal == Goal::Optimise;
     let objective_bound = is_optimisation.then(|| search.hub.lock().objective_bound());
-    Ok(Outcome { objective_bound, ..outcome? }.within(&prepared.clamps))
+    Ok(Outcome { objective_bound, ..outcome? }.within(clamps))
 }
 
 /// Takes a running search's solutions until it has a verdict.
@@ -124,12 +135,15 @@ pub fn collect(
     let limit = task.solution_limit;
     let prints_early =
         task.goal == Goal::List || (task.goal == Goal::Optimise && parameters.prints_improvements);
-    let (mut printed, mut room) = (0, 1);
+    let (mut printed, mut room, mut bound) = (0, 1, task.image.objective_bounds().1);
     loop {
         drop(hub.wait_while(Duration::MAX, |exchange| {
-            !prints_early || exchange.output.queue.is_empty()
+            (!prints_early || exchange.output.queue.is_empty())
+                && (!parameters.prints_bounds || exchange.bounds.objective == bound)
         }));
         let (batch, verdict, count) = hub.update(|exchange| {
+            bound = exchange.bounds.objective;
+            let room = if prints_early || exchange.verdict.is_some() { room } else { 0 };
             let queue = &mut exchange.output.queue;
             let length = queue.len().min(room).min((limit - printed).try_into().unwrap_or(room));
             // After a stop there is no time for a long list. Improvements are few.

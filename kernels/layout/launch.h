@@ -1,4 +1,4 @@
-/* What the coordinator and a device tell each other around a launch. */
+/* What the host and a device tell each other around a launch. */
 
 /* An atom's code is its variable times ATOM_TESTS, plus its test. Flipping the lowest bit
  * negates the test. */
@@ -156,7 +156,7 @@ typedef struct {
     word peak_depth;
 } Effort;
 
-/* The part of a team's state that the coordinator sees. */
+/* The part of a team's state that the host sees. */
 typedef struct {
     word status;
     word ticket;     /* Names its subproblem. One from the inbox has the team count + its place. */

@@ -1,7 +1,7 @@
 /* Exploring: short episodes that look for solutions and prove nothing.
  *
  * An episode is a dive from the root, or a search of a neighbourhood of the team's own solution.
- * The coordinator sets each tactic's chance and size from what the episodes report.
+ * The host sets each tactic's chance and size from what the episodes report.
  */
 
 /* Fruitless episodes at the best known objective, after which a team may accept a worse one. */
@@ -47,7 +47,7 @@ INLINE void consult_pool(Team *team, Search *search) {
     i32 variables = (i32)HEADER(team)->variable_count, size = (i32)search->orders->pool_size;
     global const word *pool = search->bulletin + 2 * variables;
     Position *at = &search->at;
-    /* A fresh solution must stay until the coordinator has seen it. */
+    /* A fresh solution must stay until the host has seen it. */
     if (size == 0 || search->report.fresh)
         return;
     if (at->has_solution && (search->report.objective >= pool[0] || at->fruitless < at->patience))

@@ -1,4 +1,4 @@
-/* One team's part in a launch: resume, search, and save what the coordinator needs. */
+/* One team's part in a launch: resume, search, and save what the host needs. */
 
 typedef struct {
     global const word *image;

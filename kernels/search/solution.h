@@ -21,7 +21,7 @@ INLINE bool send_solution(Team *team, Search *search) {
     return true;
 }
 
-/* Keeps the solution where the coordinator will look, before any team can prune by it. */
+/* Keeps the solution where the host will look, before any team can prune by it. */
 INLINE void keep_solution(Team *team, Search *search) {
     word objective = lower(team, HEADER(team)->objective);
     /* A full trail may have turned the bound away. */

@@ -24,7 +24,7 @@ impl Progress {
         })
     }
 
-    pub fn update(&self, search: &Search) {
+    pub fn update(&self, search: &Search, bound: Option<i64>) {
         let elapsed = search.hub.started.elapsed();
         if elapsed < FIRST_DRAW {
             return;
@@ -32,8 +32,16 @@ impl Progress {
         let seconds = elapsed.as_secs_f64();
         let exchange = search.hub.lock();
         let found = match (search.job.task.goal, exchange.solutions.best_objective()) {
-            (Goal::Optimise, Some(best)) => {
-                format!("best {}, ", search.job.task.model.stated(best))
+            (Goal::Optimise, best) => {
+                let best =
+                    best.map(|best| format!("best {}, ", search.job.task.model.stated(best)));
+                let gap = bound
+                    .and(exchange.gap())
+                    .map(|gap| format!("gap {:.2}%, ", 100.0 * gap.relative));
+                [best, bound.map(|bound| format!("bound {bound}, ")), gap]
+                    .into_iter()
+                    .flatten()
+                    .collect()
             }
             (Goal::Count, _) => format!("{} solutions, ", HumanCount(exchange.count())),
             _ => String::new(),

@@ -10,6 +10,8 @@ use crate::portfolio::{Search, Statistics};
 use crate::solve::Outcome;
 use crate::workers::Task;
 
+const BLOCK_END: &str = "%%%mzn-stat-end\n";
+
 pub fn solutions(program: &Program, assignments: &[Assignment]) -> String {
     assignments
         .iter()
@@ -25,6 +27,13 @@ pub fn model(task: Option<&Task>) -> String {
     text.lines().map(|line| format!("% {line}\n")).collect()
 }
 
+/// A block of statistics of its own, which MiniZinc passes on at once.
+pub fn bound(bound: i64) -> String {
+    let mut block = Block::default();
+    block.add("objectiveBound", bound);
+    block.0 + BLOCK_END
+}
+
 /// The statistics that were asked for, and the status line.
 pub fn ending(
     outcome: Outcome,
@@ -38,7 +47,7 @@ pub fn ending(
         if options.statistics {
             block.add_search(outcome, search, started);
         }
-        block.0 += "%%%mzn-stat-end\n";
+        block.0 += BLOCK_END;
     }
     block.0
         + match (outcome.exhausted, outcome.solutions) {

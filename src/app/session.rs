@@ -106,7 +106,7 @@ impl Session {
             } else if let (Some(progress), Some(search)) =
                 (&self.output.progress, self.handle.search())
             {
-                progress.update(search);
+                progress.update(search, self.handle.objective_bound());
             }
         }
     }
@@ -153,7 +153,15 @@ impl Session {
         if self.options.print_model {
             self.output.print(protocol::model(prepared.job.as_ref().map(|job| &job.task)))?;
         }
+        let root = prepared.job.as_ref().map(|job| &job.task);
+        let mut shown_bound = root.map(|task| task.model.stated(task.image.objective_bounds().1));
         let print = |batch: &[Assignment]| {
+            if self.options.statistics
+                && let Some(bound) = self.handle.objective_bound()
+                && shown_bound.replace(bound) != Some(bound)
+            {
+                self.output.print(protocol::bound(bound))?;
+            }
             let solutions = protocol::solutions(&program, batch);
             Ok(match &mut formatter {
                 Some(formatter) if !batch.is_empty() => {

@@ -11,6 +11,8 @@ const RESCALE_AT: f64 = 1e100;
 const CANDIDATE_LIMIT: usize = 1 << 20;
 /// The atoms of a variable with up to this many values are found by position, and others by hash.
 const INDEXED_WIDTH: u64 = 1024;
+/// Of taking a candidate off the heap and putting it back, in the kernels' units.
+const REMOVAL_WORK: u64 = 8;
 const NONE: u32 = u32::MAX;
 
 /// What has a score.
@@ -50,6 +52,7 @@ pub struct Activity {
     /// Candidates found decided, each with the level at which they were.
     decided: Vec<(usize, u32)>,
     increment: f64,
+    pub work: u64,
 }
 
 impl Activity {
@@ -63,6 +66,7 @@ impl Activity {
             heap: Vec::new(),
             decided: Vec::new(),
             increment: 1.0,
+            work: 0,
         };
         bounds.for_each(|bounds| activity.add_variable(bounds));
         activity
@@ -158,6 +162,7 @@ impl Activity {
                 return Some(side(2 * variable, value));
             }
             self.remove_first();
+            self.work += REMOVAL_WORK;
             self.decided.push((trail.level(), number));
         }
     }

@@ -1,7 +1,9 @@
 //! Variable and value selection.
 
 use super::activity::{Activity, Grain};
+use super::engine::Engine;
 use super::literal::Literal;
+use super::propagator::Advice;
 use super::trail::Trail;
 use crate::kernel::layout::{self, Course, ValueSelection};
 
@@ -13,6 +15,8 @@ pub enum Branching {
     /// The objective's terms at their best, and then as guided.
     Objective,
     Activity,
+    /// As the costly propagator advises, or else by activity.
+    Advised(Advice),
 }
 
 pub struct Brancher {
@@ -104,11 +108,19 @@ impl Brancher {
     }
 
     /// `None` once every variable is fixed.
-    pub fn choose(&mut self, trail: &mut Trail) -> Option<Literal> {
+    pub fn choose(&mut self, engine: &mut Engine) -> Option<Literal> {
+        let trail = &mut engine.trail;
         if let Some(literal) = self.next_decision.take().filter(|&literal| trail.is_open(literal)) {
             return Some(literal);
         }
-        if self.branching == Branching::Activity
+        if let Branching::Advised(advice) = self.branching
+            && let Some(literal) =
+                engine.propagators.advise(trail, advice, self.anchored.then_some(&self.preferred))
+            && trail.is_open(literal)
+        {
+            return Some(literal);
+        }
+        if matches!(self.branching, Branching::Activity | Branching::Advised(_))
             && let Some(literal) = self.activity.choose(trail, &self.preferred)
         {
             return Some(literal);

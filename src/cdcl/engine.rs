@@ -35,14 +35,15 @@ impl<'a> Engine<'a> {
         self.trail.stepper.registers().work as u64 + self.nogoods.work + self.propagators.work
     }
 
-    /// Propagates to a fixpoint, or pauses once its work is past `limit`.
-    pub fn propagate(&mut self, limit: u64) -> Result<Outcome, Conflict> {
+    /// Propagates to a fixpoint, or pauses once its work is past the `limit` of a search.
+    pub fn propagate(&mut self, limit: Option<u64>) -> Result<Outcome, Conflict> {
         loop {
             while self.seen < self.trail.stepper.trail().len()
                 && self.trail.stepper.registers().failed == 0
             {
                 let change = self.trail.stepper.change(self.seen);
                 self.seen += 1;
+                self.propagators.note_change();
                 self.nogoods.propagate(&mut self.trail, change).map_err(Conflict::Violated)?;
                 if self.trail.is_bound_slot(change.slot) {
                     self.propagators.notice(change);
@@ -53,11 +54,11 @@ impl<'a> Engine<'a> {
                 Outcome::Full => return Ok(Outcome::Full),
                 Outcome::Fixpoint
                     if self.seen == self.trail.stepper.trail().len()
-                        && !self.propagators.run_next(&mut self.trail) =>
+                        && !self.propagators.run_next(&mut self.trail, limit.is_some()) =>
                 {
                     return Ok(Outcome::Fixpoint);
                 }
-                _ if self.work() > limit => return Ok(Outcome::Paused),
+                _ if limit.is_some_and(|limit| self.work() > limit) => return Ok(Outcome::Paused),
                 _ => {}
             }
         }
@@ -78,6 +79,7 @@ impl<'a> Engine<'a> {
     /// At level 0: forgets every nogood and takes another root, which must be a fixpoint.
     pub fn restore(&mut self, root: &[i64]) {
         self.nogoods.clear();
+        self.propagators.note_change();
         self.trail.stepper.restore(root);
         self.trail.root.copy_from_slice(root);
         self.seen = 0;

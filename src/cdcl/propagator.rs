@@ -26,12 +26,31 @@ pub trait Propagator {
 
     /// All that happened above `level` has been taken back.
     fn backtrack(&mut self, _level: usize) {}
+
+    /// At a fixpoint: a decision that it would take, given the best solution so far.
+    fn advise(&mut self, _: &Trail, _: Advice, _best: Option<&[i64]>) -> Option<Literal> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
     /// The bound in this slot rises.
     Bound(usize),
+    /// A search has propagated all else. This is for the one costly propagator that a solver may
+    /// have, which must be redundant, as settling the root does not wait for it.
+    Fixpoint,
+}
+
+/// What a decision is to be good for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// Reaching a good solution soon.
+    Dive,
+    /// A small tree.
+    Prove,
+    /// Searching near the best solution.
+    Agree,
 }
 
 /// The domains allow no solution. Only a [`Context`] makes one, having noted why.
@@ -44,6 +63,7 @@ pub struct Context<'t, 'a> {
     cause: i64,
     /// What the run cost, in the kernels' units.
     pub work: u64,
+    runs_again: bool,
 }
 
 impl<'a> Deref for Context<'_, 'a> {
@@ -55,6 +75,11 @@ impl<'a> Deref for Context<'_, 'a> {
 }
 
 impl Context<'_, '_> {
+    /// For the costly propagator, if it is not done: the search can then pause in between.
+    pub fn run_again(&mut self) {
+        self.runs_again = true;
+    }
+
     /// To fail outright, impose [`Literal::FALSE`]. `tag` comes back in [`Propagator::explain`].
     pub fn impose(&mut self, literal: Literal, tag: u32) -> Result<(), Failure> {
         self.trail.stepper.impose(literal.into(), self.cause, tag.into());
@@ -91,6 +116,9 @@ pub struct Propagators<'a> {
     watchers: Vec<SmallVec<[u32; 4]>>,
     woken: BinaryHeap<Reverse<u32>>,
     is_woken: Vec<bool>,
+    /// The one that waits for fixpoints, and whether anything has changed since it ran.
+    costly: Option<u32>,
+    is_costly_due: bool,
     reason: Vec<Literal>,
     pub work: u64,
 }
@@ -98,18 +126,30 @@ pub struct Propagators<'a> {
 impl<'a> Propagators<'a> {
     pub fn add(&mut self, propagator: Box<dyn Propagator + 'a>) {
         let number = self.all.len() as u32;
-        for Event::Bound(slot) in propagator.events() {
+        let events = propagator.events();
+        self.all.push(propagator);
+        self.is_woken.push(false);
+        for event in events {
+            let slot = match event {
+                Event::Bound(slot) => slot,
+                Event::Fixpoint => {
+                    assert_eq!(self.costly.replace(number), None);
+                    return self.note_change();
+                }
+            };
             self.watchers.resize_with(self.watchers.len().max(slot + 1), SmallVec::new);
             self.watchers[slot].push(number);
         }
-        self.all.push(propagator);
-        self.is_woken.push(true);
+        self.is_woken[number as usize] = true;
         self.woken.push(Reverse(number));
     }
 
     pub fn wake_all(&mut self) {
         self.is_woken.fill(true);
-        self.woken = (0..self.all.len() as u32).map(Reverse).collect();
+        self.woken = (0..self.all.len() as u32)
+            .filter(|&each| Some(each) != self.costly)
+            .map(Reverse)
+            .collect();
     }
 
     #[inline]
@@ -122,12 +162,18 @@ impl<'a> Propagators<'a> {
     }
 
     /// Returns false if none was waiting. A failure is left in the stepper.
-    pub fn run_next(&mut self, trail: &mut Trail) -> bool {
-        let Some(Reverse(number)) = self.woken.pop() else { return false };
+    pub fn run_next(&mut self, trail: &mut Trail, is_searching: bool) -> bool {
+        let costly =
+            || self.costly.filter(|_| is_searching && std::mem::take(&mut self.is_costly_due));
+        let Some(number) = self.woken.pop().map(|next| next.0).or_else(costly) else {
+            return false;
+        };
         self.is_woken[number as usize] = false;
-        let mut context = Context { trail, cause: CAUSE_RUST - i64::from(number), work: 1 };
+        let mut context =
+            Context { trail, cause: CAUSE_RUST - i64::from(number), work: 1, runs_again: false };
         _ = self.all[number as usize].propagate(&mut context);
         self.work += context.work;
+        self.is_costly_due |= context.runs_again;
         true
     }
 
@@ -140,7 +186,22 @@ impl<'a> Propagators<'a> {
         &self.reason
     }
 
+    /// The domains are not what the costly propagator last saw.
+    pub fn note_change(&mut self) {
+        self.is_costly_due = true;
+    }
+
+    pub fn advise(
+        &mut self,
+        trail: &Trail,
+        advice: Advice,
+        best: Option<&[i64]>,
+    ) -> Option<Literal> {
+        self.all[self.costly? as usize].advise(trail, advice, best)
+    }
+
     pub fn backtrack(&mut self, level: usize) {
+        self.note_change();
         self.woken.drain().for_each(|Reverse(number)| self.is_woken[number as usize] = false);
         self.all.iter_mut().for_each(|propagator| propagator.backtrack(level));
     }

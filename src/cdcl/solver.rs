@@ -90,7 +90,7 @@ impl<'a> Solver<'a> {
 
     /// In the kernels' units.
     pub fn work(&self) -> u64 {
-        self.engine.work() + self.analysis.work + self.counts.work
+        self.engine.work() + self.analysis.work + self.brancher.activity.work + self.counts.work
     }
 
     /// Counts what the owner did on the solver's behalf.
@@ -239,10 +239,15 @@ impl<'a> Solver<'a> {
         self.shareable.clear();
     }
 
+    /// Makes what level 0 has found so far part of the root, if the search has paused there.
+    pub fn settle_if_at_root(&mut self) -> Result<(), Halt> {
+        if self.trail().level() == 0 { self.settle() } else { Ok(()) }
+    }
+
     /// Propagates level 0 to its fixpoint, and makes that the root.
     pub fn settle(&mut self) -> Result<(), Halt> {
         self.return_to(0);
-        while self.engine.propagate(u64::MAX).map_err(|_| Halt::Refuted)? == Outcome::Full {
+        while self.engine.propagate(None).map_err(|_| Halt::Refuted)? == Outcome::Full {
             self.grow()?;
         }
         self.root_changed |= self.engine.fold_into_root();
@@ -271,16 +276,14 @@ impl<'a> Solver<'a> {
 
     /// Propagates, and then learns or decides.
     pub(super) fn step(&mut self, limit: u64) -> Result<(), Halt> {
-        let others = self.analysis.work + self.counts.work;
-        match self.engine.propagate(limit.saturating_sub(others)) {
+        let others = self.work() - self.engine.work();
+        match self.engine.propagate(Some(limit.saturating_sub(others))) {
             Err(conflict) => return self.learn(conflict),
             Ok(Outcome::Full) => return self.grow(),
             Ok(Outcome::Paused) => return Err(Halt::OutOfWork),
             Ok(_) => {}
         }
-        if self.trail().level() == 0 {
-            self.settle()?;
-        }
+        self.settle_if_at_root()?;
         if self.engine.nogoods.is_overfull() {
             self.engine.nogoods.note_reasons(&self.engine.trail);
             self.return_to(0);
@@ -296,7 +299,7 @@ impl<'a> Solver<'a> {
         let literal = match self.assumptions.next(&self.engine.trail) {
             Next::Decide(literal) => literal,
             Next::Contradicted => return Err(Halt::Contradicted),
-            Next::AllHold => self.brancher.choose(&mut self.engine.trail).ok_or(Halt::Solved)?,
+            Next::AllHold => self.brancher.choose(&mut self.engine).ok_or(Halt::Solved)?,
         };
         self.begin_level();
         self.counts.decisions += 1;

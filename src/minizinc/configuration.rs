@@ -51,6 +51,8 @@ fn flag_type(flag: &Arg) -> String {
         format!("opt:{}", choices.join(":"))
     } else if flag.get_value_parser().type_id() == TypeId::of::<usize>() {
         format!("int:0:{}", i32::MAX)
+    } else if flag.get_value_parser().type_id() == TypeId::of::<f64>() {
+        "float".into()
     } else {
         "string".into()
     }

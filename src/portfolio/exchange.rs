@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::gap::Gap;
 use super::parameters::Job;
 use super::stores::{
     AccountId, Output, Race, Record, Row, SharedBounds, SharedNogoods, Solutions, Statistics,
@@ -23,7 +24,7 @@ const CLOSING: f64 = 0.5;
 pub enum Verdict {
     /// Nothing is left to search: every solution is listed or counted, or the best is optimal.
     Exhausted,
-    /// The one solution that was asked for is found.
+    /// The one solution that was asked for is found, or one that is close enough to the bound.
     Satisfied,
     Stopped,
     Failed(String),
@@ -53,9 +54,11 @@ pub struct Exchange {
     pub verdict: Option<Verdict>,
     /// Solutions counted in the shared tree.
     counted: u64,
+    is_feasible: bool,
     last_improved: Duration,
     addresses: usize,
     goal: Goal,
+    tolerated_gap: Gap,
     /// Turns an objective into the user's, for the log.
     sign: i64,
 }
@@ -80,9 +83,11 @@ impl Exchange {
             statistics: Statistics::default(),
             verdict: None,
             counted: 0,
+            is_feasible: false,
             last_improved: Duration::ZERO,
             addresses: 0,
             goal: task.goal,
+            tolerated_gap: parameters.tolerated_gap,
             sign: task.model.stated(1),
         }
     }
@@ -110,7 +115,15 @@ impl Exchange {
         Outlook {
             stalled: time.saturating_sub(self.last_improved) > time.mul_f64(STALLED),
             closing: self.work_pool.share_left() < CLOSING,
+            gap: self.gap().map(|gap| gap.relative),
         }
+    }
+
+    /// A list or a count needs the learning workers only while it may be empty.
+    pub fn has_use_for(&self, settings: &Settings) -> bool {
+        !(matches!(self.goal, Goal::List | Goal::Count)
+            && self.is_feasible
+            && settings.is_for_host_alone())
     }
 
     /// Whether an idle worker would now have something to do.
@@ -155,6 +168,7 @@ impl Exchange {
                 || Record { nodes: self.statistics.total().nodes(), solutions: self.counted, time };
             self.race.judge(self.goal, lap, outbox.counts.nodes(), general);
         }
+        self.is_feasible |= !outbox.finds.is_empty();
         let mut is_whole = true;
         for find in outbox.finds {
             is_whole &= outbox.lap.is_none() || self.race.has_room();
@@ -230,6 +244,8 @@ impl Exchange {
             || self.work_pool.is_exhausted()
         {
             self.end(Verdict::Exhausted);
+        } else if self.gap().is_some_and(|gap| gap.is_within(self.tolerated_gap)) {
+            self.end(Verdict::Satisfied);
         }
     }
 
@@ -250,6 +266,12 @@ impl Exchange {
     pub fn share_done(&self) -> f64 {
         let race = &self.race;
         if race.kernel_leads { race.share_done } else { 1.0 - self.work_pool.share_left() }
+    }
+
+    /// `None` until an optimisation has a solution.
+    pub fn gap(&self) -> Option<Gap> {
+        let best = self.solutions.best_objective().filter(|_| self.goal == Goal::Optimise)?;
+        Some(Gap::between(best, self.objective_bound()))
     }
 
     /// No solution is better than this.

@@ -19,6 +19,7 @@ fn signature(exchange: &Exchange) -> impl PartialEq + use<> {
         exchange.race.kernel_leads,
         exchange.output.queue.len(),
         exchange.solutions.version,
+        exchange.bounds.objective,
         exchange.work_pool.pooled_so_far,
     )
 }

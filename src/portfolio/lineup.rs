@@ -13,6 +13,13 @@ pub type Lineup = Vec<(&'static Settings, f64)>;
 const LEARNERS: [&Settings; 6] =
     [CDCL, CDCL_VARIABLES, CDCL_OPTIMISTIC, CDCL_ANNOTATED, CDCL_RESTLESS, CDCL_PATIENT];
 
+/// The workers on probation, each with its share of one thread: the one with this number or, with
+/// fewer threads, the last that has the same kind of work.
+const GUESTS: [(&Settings, usize, f64); 4] =
+    [(LP, 3, 1.5), (CORES, 5, 1.0), (LNS_LP, 6, 0.7), (BOUND, 7, 0.4)];
+/// With fewer threads than this, the guests crowd onto the same ones, and each gets less.
+const CROWDED_BELOW: f64 = 4.0;
+
 fn learner(number: usize) -> &'static Settings {
     LEARNERS[number % LEARNERS.len()]
 }
@@ -21,6 +28,14 @@ pub fn for_host(Job { task, parameters }: &Job, thread: usize) -> Lineup {
     let Parameters { strategy, threads, .. } = *parameters;
     if !parameters.workers.is_empty() {
         return dealt(&parameters.workers, thread, threads);
+    }
+    // Until a first solution shows otherwise, learning may prove that there is none to list.
+    if task.enumerates()
+        && task.suits_learning
+        && strategy != Strategy::Complete
+        && thread + 1 == threads
+    {
+        return vec![(TREE, 1.0), (CDCL, 0.3), (LP, 0.3)];
     }
     if strategy == Strategy::Complete || CDCL.objection(task).is_some() {
         return if task.explores { vec![(TREE, 0.3), (DIVES, 0.7)] } else { vec![(TREE, 1.0)] };
@@ -39,14 +54,21 @@ pub fn for_host(Job { task, parameters }: &Job, thread: usize) -> Lineup {
 
 fn portfolio(task: &Task, strategy: Strategy, thread: usize, threads: usize) -> Lineup {
     let nearby = if task.goal == Goal::Optimise { LNS } else { learner(threads + thread) };
-    match (threads, thread, thread % 4) {
+    let mut lineup = match (threads, thread, thread % 4) {
         _ if strategy == Strategy::Lns => vec![(DIVES, 0.5), (nearby, 0.45), (TREE, 0.05)],
-        (1, _, _) => vec![(TREE, 0.04), (CDCL, 0.6), (nearby, 0.22), (DIVES, 0.14)],
+        (1, _, _) => vec![(TREE, 0.04), (CDCL, 0.5), (nearby, 0.25), (DIVES, 0.14)],
         (_, 0, _) => vec![(TREE, 0.15), (DIVES, 0.35), (nearby, 0.5)],
         (_, _, 1 | 3) => vec![(learner(thread / 2), 1.0)],
         (_, _, 2) => vec![(nearby, 1.0)],
         _ => vec![(DIVES, 0.45), (nearby, 0.45), (TREE, 0.1)],
+    };
+    for (settings, home, share) in GUESTS {
+        let host = (0..threads.min(home + 1)).rev().find(|each| each % 2 == home % 2).unwrap_or(0);
+        if host == thread && strategy == Strategy::Auto && settings.objection(task).is_none() {
+            lineup.push((settings, share * (threads as f64 / CROWDED_BELOW).clamp(0.2, 1.0)));
+        }
     }
+    lineup
 }
 
 /// Deals the user's choice out to the threads like cards, until each has one and none is left.

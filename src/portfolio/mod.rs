@@ -5,12 +5,14 @@
 //! which files their messages in the `stores`.
 
 mod exchange;
+mod gap;
 mod hub;
 mod lineup;
 mod parameters;
 mod roster;
 mod scheduler;
 mod search;
+mod share;
 mod stores;
 #[cfg(test)]
 mod tests;

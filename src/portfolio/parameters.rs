@@ -5,6 +5,7 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 
+use super::gap::Gap;
 use crate::kernel::device::Selection;
 use crate::kernel::device::opencl::{self, Overrides};
 use crate::kernel::image::Planning;
@@ -42,6 +43,8 @@ pub struct Parameters {
     /// For a kernel made for the model, or why there is to be none.
     pub plan: Result<Plan, String>,
     pub prints_improvements: bool,
+    pub prints_bounds: bool,
+    pub tolerated_gap: Gap,
 }
 
 impl Parameters {
@@ -96,6 +99,11 @@ impl Parameters {
             },
             specialise: options.specialise,
             plan: Err(String::new()),
+            prints_bounds: options.statistics,
+            tolerated_gap: Gap {
+                absolute: options.absolute_gap as u64,
+                relative: options.relative_gap,
+            },
             prints_improvements: options.all_solutions
                 || options.intermediate_solutions
                 || options.solution_limit.is_some(),

@@ -7,24 +7,20 @@ use anyhow::Result;
 
 use super::exchange::{Address, Exchange};
 use super::lineup::Lineup;
-use crate::workers::table::{Method, SPECIALISED, TREE};
+use super::share::{self, Share};
+use crate::workers::table::{SPECIALISED, TREE};
 use crate::workers::{Inbox, Outbox, Outlook, Settings, Status, Worker};
-
-/// How much more time a worker gets right after it improved on what was known, and for how long.
-const SUCCESS_BONUS: f64 = 3.0;
-const SUCCESS_MEMORY: Duration = Duration::from_millis(400);
 
 /// Makes a worker when it first gets a turn.
 pub type Hire<'a> = dyn Fn(&'static Settings) -> Result<Box<dyn Worker + 'a>> + 'a;
 
 struct Seat<'a> {
     settings: &'static Settings,
-    share: f64,
+    share: Share,
     address: Address,
     worker: Option<Box<dyn Worker + 'a>>,
     /// Its time so far over its share. The least goes next.
     charge: f64,
-    last_success: Option<Duration>,
     idle: bool,
 }
 
@@ -58,16 +54,6 @@ impl Seat<'_> {
         let subproblems = self.worker.as_mut().map_or_else(Vec::new, |worker| worker.leave());
         exchange.deregister(&self.address, subproblems);
     }
-
-    fn current_share(&self, outlook: Outlook, time: Duration) -> f64 {
-        let fading = |success: Duration| (-(time - success).div_duration_f64(SUCCESS_MEMORY)).exp();
-        let need = match self.settings.method {
-            Method::Learner(_) if outlook.stalled => 2.0,
-            _ if self.settings == TREE && outlook.stalled && outlook.closing => 4.0,
-            _ => 1.0,
-        };
-        self.share * need * (1.0 + SUCCESS_BONUS * self.last_success.map_or(0.0, fading))
-    }
 }
 
 impl<'a> Roster<'a> {
@@ -95,13 +81,13 @@ impl<'a> Roster<'a> {
     ) -> Option<Inbox> {
         self.seats.extend(self.newcomers.drain(..).map(|(settings, share)| Seat {
             settings,
-            share,
+            share: Share::new(settings, share),
             address: exchange.register(self.device.clone(), settings),
             worker: None,
-            charge: self.level,
-            last_success: None,
+            charge: self.level + share::handicap(settings),
             idle: false,
         }));
+        self.seats.retain(|seat| exchange.has_use_for(seat.settings));
         let ready = self.seats.iter_mut().enumerate().filter(|(_, seat)| seat.is_ready(exchange));
         let (index, seat) = ready.min_by(|left, right| left.1.charge.total_cmp(&right.1.charge))?;
         seat.charge = seat.charge.max(self.level);
@@ -130,21 +116,29 @@ impl<'a> Roster<'a> {
         time: Duration,
     ) {
         let (seat, status) = (&mut self.seats[self.current], turn.outbox.status);
+        let limit = turn.outbox.limit;
         let gain = exchange.post(&seat.address, turn.outbox, turn.lasted, time);
-        if gain.solutions > 0 {
-            seat.last_success = Some(time);
-        }
+        seat.share.note_turn(
+            &gain,
+            limit.is_some_and(|limit| exchange.bounds.is_met_by(limit)),
+            cost,
+            time,
+        );
         seat.idle = status == Status::Idle;
         match status {
             Status::Idle => {}
             Status::Working => {
-                seat.charge += cost.as_secs_f64() / seat.current_share(self.outlook, time);
+                seat.charge += cost.as_secs_f64() / seat.share.current(self.outlook, time);
             }
             Status::Retired => {
                 seat.leave(exchange);
                 self.seats.remove(self.current);
                 // The thread is not lost: the shared tree can always use it.
-                if self.seats.iter().all(|seat| seat.settings != TREE) {
+                if self
+                    .seats
+                    .iter()
+                    .all(|seat| seat.settings.probation().is_some() || !seat.settings.proves())
+                {
                     self.newcomers.push((TREE, 1.0));
                 }
             }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::messages::{Find, Inbox, Outbox, Solution, Worker};
 use super::peer::Peer;
 use super::task::{Order, Task};
-use crate::cdcl::{Branching, Grain, Halt, Literal, Solver};
+use crate::cdcl::{Branching, Grain, Halt, Literal, Lp, Solver};
 use crate::kernel::image::Image;
 use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
@@ -20,6 +20,8 @@ pub struct Strategy {
     pub cycle: &'static [Branching],
     /// Whether it aims at the objective's bound, rather than just beyond the best solution.
     pub optimistic: bool,
+    /// Whether it has the linear relaxation.
+    pub relaxes: bool,
 }
 
 pub struct Learner<'a> {
@@ -34,7 +36,12 @@ pub struct Learner<'a> {
 
 impl<'a> Learner<'a> {
     pub fn new(task: &'a Task, image: &'a Image, strategy: &'a Strategy, seed: u64) -> Self {
-        let solver = Solver::new(image, strategy.grain, seed);
+        let mut solver = Solver::new(image, strategy.grain, seed);
+        if let Some(lp) =
+            strategy.relaxes.then(|| Lp::new(&task.model, solver.trail(), true, seed)).flatten()
+        {
+            solver.add_propagator(lp);
+        }
         Self { task, strategy, solver, peer: Peer::new(task), runs: 0, stride: 1 }
     }
 
@@ -87,6 +94,7 @@ impl<'a> Learner<'a> {
         }
         loop {
             match self.solver.search(limit) {
+                Halt::OutOfWork if self.strategy.relaxes => return self.solver.settle_if_at_root(),
                 Halt::OutOfWork => return Ok(()),
                 Halt::OutOfFailures => self.begin_run(),
                 Halt::Solved => {

@@ -72,6 +72,8 @@ pub struct Outlook {
     pub stalled: bool,
     /// So much of the shared tree is done that the rest may soon be.
     pub closing: bool,
+    /// The distance from the best solution to the objective's bound, over the former's size.
+    pub gap: Option<f64>,
 }
 
 /// A value for each of the model's variables. It is not yet verified.

@@ -61,8 +61,11 @@ impl<'a> Peer<'a> {
         solver.settle()
     }
 
-    /// After [`Halt::Solved`], which it passes on if one solution is all that is wanted.
+    /// After [`Halt::Solved`], which it passes on unless better solutions are wanted.
     pub fn keep_solution(&mut self, solver: &mut Solver) -> Result<(), Halt> {
+        if self.task.enumerates() {
+            return Err(Halt::Solved);
+        }
         let solution = self.unreported.insert(self.task.solution(solver.take_solution()));
         if self.task.goal == Goal::First {
             return Err(Halt::Solved);
@@ -77,8 +80,10 @@ impl<'a> Peer<'a> {
         // Ranked last, it is only printed if a search for the leftmost is stopped.
         let find = |solution| Find { solution, rank: vec![u32::MAX], finder: finder.into() };
         let nogood = |(literals, lbd)| Nogood { cutoff, literals, lbd };
-        // Narrower domains would change the order of a tree whose leftmost solution is wanted.
-        let has_bounds = solver.take_root_changed() && self.task.order != Order::Leftmost;
+        // Narrower domains would change the order of a tree whose order matters.
+        let has_bounds = solver.take_root_changed()
+            && self.task.order != Order::Leftmost
+            && !self.task.enumerates();
         let least = &solver.root()[..2 * self.task.image.variable_count()];
         let bounds = has_bounds.then(|| Bounds { cutoff, least: least.into() });
         let beyond_cutoff = match halt {

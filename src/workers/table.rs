@@ -1,5 +1,7 @@
 //! Every worker by its name, with its settings. `--workers` and the statistics use these names.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail};
 
 use super::cores::{Approach, Cores};
@@ -8,6 +10,7 @@ use super::lns::{Episodes, Lns};
 use super::messages::{Inbox, Limit, Outbox, Status, Worker};
 use super::task::Task;
 use super::teams::{Duty, Teams};
+use crate::cdcl::Advice::*;
 use crate::cdcl::Branching::*;
 use crate::cdcl::Grain;
 use crate::kernel::device;
@@ -43,6 +46,7 @@ const USUAL: Strategy = Strategy {
     restart: Restart::Luby(100),
     cycle: &[Activity],
     optimistic: false,
+    relaxes: false,
 };
 
 workers! {
@@ -76,8 +80,16 @@ workers! {
         restart: Restart::Luby(200),
         cycle: &[Annotation, Activity],
         optimistic: true,
+        ..USUAL
     });
-    LNS "lns" = Method::Lns(Episodes { failure_factor: 3, plateau_odds: 3 });
+    LNS "lns" = Method::Lns(Episodes { failure_factor: 3, plateau_odds: 3, relaxes: false });
+    LNS_LP "lns_lp" = Method::Lns(Episodes { failure_factor: 1, plateau_odds: 8, relaxes: true });
+    LP "lp" = Method::Learner(Strategy {
+        restart: Restart::Luby(30),
+        cycle: &[Advised(Dive), Advised(Prove), Advised(Agree), Advised(Prove)],
+        relaxes: true,
+        ..USUAL
+    });
     CORES "cores" = Method::Cores(Approach { opens_sums: true, restart: Restart::Luby(100) });
     BOUND "bound" = Method::Cores(Approach { opens_sums: false, restart: Restart::Luby(100) });
 }
@@ -94,7 +106,7 @@ impl Settings {
     pub fn objection(&self, task: &Task) -> Option<&'static str> {
         match self.method {
             Method::Teams(Duty::Tree) | Method::Specialised => None,
-            _ if matches!(task.goal, Goal::List | Goal::Count) => Some("it cannot list or count"),
+            _ if task.enumerates() => Some("it cannot list or count"),
             Method::Teams(_) => None,
             _ if !task.suits_learning => Some("the model is too large for learning"),
             Method::Lns(_) | Method::Cores(_) if task.goal != Goal::Optimise => {
@@ -109,8 +121,25 @@ impl Settings {
         !matches!(self.method, Method::Lns(_) | Method::Specialised)
     }
 
+    /// Whether it would end the search by itself, given the time.
+    pub fn proves(&self) -> bool {
+        !matches!(self.method, Method::Lns(_) | Method::Teams(Duty::Dives))
+    }
+
     pub fn is_for_host_alone(&self) -> bool {
         !matches!(self.method, Method::Teams(_) | Method::Specialised)
+    }
+
+    /// For one that pays on some models only, and has to earn its share of a thread: about how long
+    /// it needs to show that.
+    pub fn probation(&self) -> Option<Duration> {
+        let milliseconds = match &self.method {
+            Method::Learner(strategy) if strategy.relaxes => 250,
+            Method::Lns(episodes) if episodes.relaxes => 60,
+            Method::Cores(_) => 40,
+            _ => return None,
+        };
+        Some(Duration::from_millis(milliseconds))
     }
 
     pub fn reads_nogoods(&self) -> bool {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::support::{COMPLETE, Folder, PROJECT, UNKNOWN, UNSATISFIABLE, run};
 
-fn check(case: &Path) {
+fn check(case: &Path, threads: usize) {
     let text = fs::read_to_string(case).unwrap();
     let expectation: Vec<_> = text.lines().next().unwrap().split_whitespace().skip(2).collect();
     let folder = Folder::with(&[]);
@@ -14,7 +14,7 @@ fn check(case: &Path) {
     let file = format!("case.{}", case.extension().unwrap().display());
     folder.write(&file, &text);
     let amount = if expectation == ["satisfiable"] { "-n 1" } else { "-a" };
-    let printed = run(folder.pharos(&format!("{amount} --devices host {file}")));
+    let printed = run(folder.pharos(&format!("{amount} --devices host -p {threads} {file}")));
     if let ["error", word] = expectation[..] {
         return printed.assert_refused(word);
     }
@@ -47,7 +47,9 @@ fn check(case: &Path) {
 fn every_case_gives_its_answer() {
     let entries = fs::read_dir(Path::new(PROJECT).join("tests/cases")).unwrap();
     let cases: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
-    let fails = |case: &&_| std::panic::catch_unwind(|| check(Path::new(case))).is_err();
+    let fails = |case: &&_| {
+        std::panic::catch_unwind(|| [0, 1].map(|threads| check(Path::new(case), threads))).is_err()
+    };
     let failed: Vec<_> = cases.iter().filter(fails).collect();
     assert!(!cases.is_empty() && failed.is_empty(), "{failed:#?}");
 }

@@ -1,5 +1,6 @@
 //! The executable as its users meet it, with the real MiniZinc.
 
+mod bounds;
 mod cases;
 #[cfg(target_os = "linux")]
 mod challenge;
@@ -14,3 +15,4 @@ mod stopping;
 mod support;
 #[cfg(target_os = "linux")]
 mod surroundings;
+mod workers;

@@ -124,7 +124,7 @@ impl Printed {
     #[track_caller]
     pub fn statistic(&self, name: &str) -> f64 {
         let prefix = format!("%%%mzn-stat: {name}=");
-        let value = self.output.lines().find_map(|line| line.strip_prefix(&prefix));
+        let value = self.output.lines().rev().find_map(|line| line.strip_prefix(&prefix));
         value.unwrap_or_else(|| panic!("no {name} in {self:#?}")).parse().unwrap()
     }
 }

@@ -14,12 +14,12 @@ use crate::{flatzinc, kernel::stepper, lower};
 const EFFORT: usize = 60_000;
 
 /// Without root propagation, which would leave the propagators less to do.
-fn learning_model(text: &str) -> Option<Model> {
+pub fn learning_model(text: &str) -> Option<Model> {
     let model = lower::lower(&flatzinc::parse("random", text).unwrap()).ok()?;
     Some(lower::for_learning(&presolve(model, |model| Some(model.domains.clone())).ok()?.model?))
 }
 
-fn image_of(model: &Model, seed: u64) -> Option<Image> {
+pub fn image_of(model: &Model, seed: u64) -> Option<Image> {
     let domains = [Domains::Auto, Domains::Bitmap, Domains::Interval][seed as usize % 3];
     let purpose = Purpose {
         domains,
@@ -32,7 +32,7 @@ fn image_of(model: &Model, seed: u64) -> Option<Image> {
 }
 
 /// Every solution over `variables`, with the others at their least; `None` if there are too many.
-fn brute_force(model: &Model, variables: &[usize]) -> Option<Vec<Vec<i64>>> {
+pub fn brute_force(model: &Model, variables: &[usize]) -> Option<Vec<Vec<i64>>> {
     let mut due = vec![Vec::new(); variables.len()];
     for constraint in &model.constraints {
         let mut last = 0;
@@ -64,6 +64,6 @@ fn brute_force(model: &Model, variables: &[usize]) -> Option<Vec<Vec<i64>>> {
     Some(partial)
 }
 
-fn all_hold(literals: impl IntoIterator<Item = Literal>, values: &[i64]) -> bool {
+pub fn all_hold(literals: impl IntoIterator<Item = Literal>, values: &[i64]) -> bool {
     literals.into_iter().all(|literal| literal.holds_for(values[literal.variable()]))
 }

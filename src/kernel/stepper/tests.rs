@@ -21,9 +21,7 @@ fn race(stepper: &mut Stepper, claims: &[(View, i64)], places: &[usize]) -> Outc
         let slot = crate::kernel::layout::View::from(view).bound;
         let change = Change { slot, before: stepper.memory[slot as usize], after: least };
         stepper.memory[slot as usize] = change.before.max(least);
-        let trail = &mut stepper.memory[stepper.shape.trail as usize..];
-        trail[place * words_in::<Change>()..][..words_in::<Change>()]
-            .copy_from_slice(bytemuck::cast_slice(&[change]));
+        stepper.changes[*place] = change;
     }
     stepper.registers.top = claims.len() as i64;
     stepper.propagate(i32::MAX, i32::MAX as usize)

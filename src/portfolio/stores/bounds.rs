@@ -18,6 +18,10 @@ impl SharedBounds {
         Self { objective, is_refuted: false, variables: None, version: 0 }
     }
 
+    pub fn is_met_by(&self, limit: Limit) -> bool {
+        limit <= Limit::Objective(self.objective)
+    }
+
     /// Returns whether it is stronger than the one known.
     pub fn add_limit(&mut self, limit: Limit) -> bool {
         let is_stronger = limit < Limit::Objective(self.objective);

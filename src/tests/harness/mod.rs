@@ -6,6 +6,7 @@
 mod annotations;
 mod case;
 pub mod classics;
+pub mod linear;
 mod long;
 mod mixed;
 mod oracle;

@@ -1,0 +1,79 @@
+//! Adding up rows exactly. This is the only way in which the simplex's numbers take effect.
+
+use super::rows::{ColumnId, Expression, Row};
+
+/// No partial sum of a combination is larger, which leaves room to scale it for a cut.
+const LARGEST_MAGNITUDE: f64 = (1u128 << 100) as f64;
+/// The largest multiplier gets this many bits, about as many as the simplex has right.
+const PRECISION: f64 = (1u64 << 46) as f64;
+
+/// Rows, each with an integer multiplier.
+pub type Weighted<'a> = Vec<(&'a Row, i64)>;
+
+/// The multipliers as integers in about the same proportions, with the factor that made them so.
+/// Any numbers will do, even those that are not finite.
+pub fn rounded<'a>(
+    rows: impl Iterator<Item = &'a Row>,
+    multipliers: &[f64],
+) -> (Weighted<'a>, f64) {
+    let pairs = rows.zip(multipliers.iter().copied());
+    let pairs: Vec<_> = pairs.filter(|pair| pair.1.is_normal()).collect();
+    let largest = pairs.iter().map(|pair| pair.1.abs()).fold(f64::MIN_POSITIVE, f64::max);
+    let magnitude: f64 =
+        pairs.iter().map(|(row, multiplier)| row.magnitude * multiplier.abs()).sum();
+    let factor =
+        (PRECISION / largest).min(LARGEST_MAGNITUDE / 4.0 / magnitude).log2().floor().exp2();
+    let weighted =
+        pairs.into_iter().map(|(row, multiplier)| (row, (multiplier * factor).round() as i64));
+    (weighted.filter(|pair| pair.1 != 0).collect(), factor)
+}
+
+/// Room to add up rows in, which is all 0 between uses.
+pub struct Adder {
+    weights: Vec<i128>,
+    used: Vec<ColumnId>,
+    pub work: u64,
+}
+
+impl Adder {
+    pub fn new(columns: usize) -> Self {
+        Self { weights: vec![0; columns], used: Vec::new(), work: 0 }
+    }
+
+    /// The rows' terms less their limits, with each column once. It is at most 0 if no inequality
+    /// has a negative multiplier. `None` if it could overflow.
+    pub fn add_up(&mut self, rows: &[(&Row, i64)]) -> Option<Expression> {
+        let magnitudes =
+            rows.iter().map(|&(row, multiplier)| row.magnitude * (multiplier as f64).abs());
+        if magnitudes.sum::<f64>() > LARGEST_MAGNITUDE {
+            return None;
+        }
+        let mut constant = 0;
+        for &(row, multiplier) in rows {
+            self.work += row.terms.len() as u64 / 2;
+            constant -= i128::from(multiplier) * row.limit;
+            for &(column, weight) in &row.terms {
+                if self.weights[column] == 0 {
+                    self.used.push(column);
+                }
+                self.weights[column] += i128::from(multiplier) * i128::from(weight);
+            }
+        }
+        let terms =
+            self.used.drain(..).map(|column| (column, std::mem::take(&mut self.weights[column])));
+        Some(Expression { terms: terms.filter(|term| term.1 != 0).collect(), constant })
+    }
+
+    /// A consequence of the rows, as an expression that is at most 0.
+    pub fn derive<'a>(
+        &mut self,
+        rows: impl Iterator<Item = &'a Row>,
+        multipliers: &[f64],
+        sign: i64,
+    ) -> Option<Expression> {
+        let (mut weighted, _) = rounded(rows, multipliers);
+        weighted.iter_mut().for_each(|pair| pair.1 = pair.1.saturating_mul(sign));
+        weighted.retain(|(row, multiplier)| row.is_equation || *multiplier > 0);
+        self.add_up(&weighted)
+    }
+}
