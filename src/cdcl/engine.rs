@@ -47,6 +47,8 @@ impl<'a> Engine<'a> {
                 self.nogoods.propagate(&mut self.trail, change).map_err(Conflict::Violated)?;
                 if self.trail.is_bound_slot(change.slot) {
                     self.propagators.notice(change);
+                } else {
+                    self.propagators.notice_holes(&self.trail, change);
                 }
             }
             match self.trail.stepper.propagate(WORK_PER_CALL, self.seen) {

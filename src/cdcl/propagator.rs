@@ -37,6 +37,8 @@ pub trait Propagator {
 pub enum Event {
     /// The bound in this slot rises.
     Bound(usize),
+    /// This variable loses a value from its bitmap.
+    Hole(usize),
     /// A search has propagated all else. This is for the one costly propagator that a solver may
     /// have, which must be redundant, as settling the root does not wait for it.
     Fixpoint,
@@ -114,6 +116,8 @@ pub struct Propagators<'a> {
     all: Vec<Box<dyn Propagator + 'a>>,
     /// By bound slot.
     watchers: Vec<SmallVec<[u32; 4]>>,
+    /// By variable, as the slots of bitmaps move when variables are added.
+    hole_watchers: Vec<SmallVec<[u32; 4]>>,
     woken: BinaryHeap<Reverse<u32>>,
     is_woken: Vec<bool>,
     /// The one that waits for fixpoints, and whether anything has changed since it ran.
@@ -130,15 +134,16 @@ impl<'a> Propagators<'a> {
         self.all.push(propagator);
         self.is_woken.push(false);
         for event in events {
-            let slot = match event {
-                Event::Bound(slot) => slot,
+            let (watchers, index) = match event {
+                Event::Bound(slot) => (&mut self.watchers, slot),
+                Event::Hole(variable) => (&mut self.hole_watchers, variable),
                 Event::Fixpoint => {
                     assert_eq!(self.costly.replace(number), None);
                     return self.note_change();
                 }
             };
-            self.watchers.resize_with(self.watchers.len().max(slot + 1), SmallVec::new);
-            self.watchers[slot].push(number);
+            watchers.resize_with(watchers.len().max(index + 1), SmallVec::new);
+            watchers[index].push(number);
         }
         self.is_woken[number as usize] = true;
         self.woken.push(Reverse(number));
@@ -155,6 +160,19 @@ impl<'a> Propagators<'a> {
     #[inline]
     pub fn notice(&mut self, change: Change) {
         for &number in self.watchers.get(change.slot as usize).into_iter().flatten() {
+            if !std::mem::replace(&mut self.is_woken[number as usize], true) {
+                self.woken.push(Reverse(number));
+            }
+        }
+    }
+
+    /// As [`notice`](Self::notice), for a change to a bitmap.
+    #[inline]
+    pub fn notice_holes(&mut self, trail: &Trail, change: Change) {
+        if self.hole_watchers.is_empty() {
+            return;
+        }
+        for &number in self.hole_watchers.get(trail.owner(change.slot).0).into_iter().flatten() {
             if !std::mem::replace(&mut self.is_woken[number as usize], true) {
                 self.woken.push(Reverse(number));
             }

@@ -16,7 +16,7 @@ use crate::model::{AllDifferent, Constraint, Cumulative, Global, Model, Span, Vi
 use crate::tests::harness::{self, seeds};
 
 /// Checks that atoms held before an entry, and that every solution which has them has `implied`.
-fn check_explanation(
+pub fn check_explanation(
     trail: &Trail,
     entry: usize,
     atoms: &[Atom],
@@ -89,7 +89,7 @@ fn decide_at_random(trail: &mut Trail, variables: &[usize], random: &mut Rng) ->
 }
 
 /// All that an entry made true, and for a bound something weaker too.
-fn some_needs(trail: &Trail, entry: usize, random: &mut Rng) -> Vec<Literal> {
+pub fn some_needs(trail: &Trail, entry: usize, random: &mut Rng) -> Vec<Literal> {
     let change = trail.stepper.trail()[entry];
     let amounts = match trail.is_bound_slot(change.slot) {
         true => vec![change.after, random.i64(change.before + 1..=change.after)],

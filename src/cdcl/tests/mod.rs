@@ -2,6 +2,7 @@
 
 mod explanations;
 mod library;
+mod propagators;
 
 use super::Literal;
 use crate::kernel::image::{self, Image, Purpose};
