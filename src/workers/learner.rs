@@ -4,7 +4,9 @@ use anyhow::Result;
 
 use super::messages::{Find, Inbox, Outbox, Solution, Worker};
 use super::peer::Peer;
+use super::shaving::Shaving;
 use super::task::{Order, Task};
+use crate::cdcl::propagators::add_strong;
 use crate::cdcl::{Branching, Grain, Halt, Literal, Lp, Solver};
 use crate::kernel::image::Image;
 use crate::kernel::layout::Goal;
@@ -22,6 +24,8 @@ pub struct Strategy {
     pub optimistic: bool,
     /// Whether it has the linear relaxation.
     pub relaxes: bool,
+    /// Whether it has the strong propagators.
+    pub strong: bool,
 }
 
 pub struct Learner<'a> {
@@ -32,17 +36,21 @@ pub struct Learner<'a> {
     runs: u64,
     /// By how much the next solution is asked to improve.
     stride: i64,
+    /// With strong propagators, once there is a solution. The relaxation would make trials dear.
+    shaving: Option<Shaving>,
 }
 
 impl<'a> Learner<'a> {
     pub fn new(task: &'a Task, image: &'a Image, strategy: &'a Strategy, seed: u64) -> Self {
         let mut solver = Solver::new(image, strategy.grain, seed);
+        let is_strong = strategy.strong && add_strong(&mut solver, &task.model);
+        let shaving = (is_strong && !strategy.relaxes).then(Shaving::default);
         if let Some(lp) =
             strategy.relaxes.then(|| Lp::new(&task.model, solver.trail(), true, seed)).flatten()
         {
             solver.add_propagator(lp);
         }
-        Self { task, strategy, solver, peer: Peer::new(task), runs: 0, stride: 1 }
+        Self { task, strategy, solver, peer: Peer::new(task), runs: 0, stride: 1, shaving }
     }
 
     /// Whether its first solution has the leftmost values of the annotated variables.
@@ -54,6 +62,9 @@ impl<'a> Learner<'a> {
     fn restart(&mut self) -> Result<(), Halt> {
         self.peer.catch_up(&mut self.solver)?;
         if self.task.order != Order::Followed && self.task.goal == Goal::Optimise {
+            if let (Some(shaving), Some(_)) = (&mut self.shaving, self.peer.cutoff()) {
+                shaving.advance(&mut self.solver)?;
+            }
             self.solver.decide_next(self.leap());
         }
         Ok(())

@@ -8,6 +8,7 @@ mod learner;
 mod lns;
 mod messages;
 mod peer;
+mod shaving;
 mod specialised;
 pub mod table;
 mod tactics;

@@ -47,7 +47,10 @@ const USUAL: Strategy = Strategy {
     cycle: &[Activity],
     optimistic: false,
     relaxes: false,
+    strong: true,
 };
+const CORE_GUIDED: Approach =
+    Approach { opens_sums: true, restart: Restart::Luby(100), strong: true };
 
 workers! {
     TREE "tree" = Method::Teams(Duty::Tree);
@@ -90,8 +93,8 @@ workers! {
         relaxes: true,
         ..USUAL
     });
-    CORES "cores" = Method::Cores(Approach { opens_sums: true, restart: Restart::Luby(100) });
-    BOUND "bound" = Method::Cores(Approach { opens_sums: false, restart: Restart::Luby(100) });
+    CORES "cores" = Method::Cores(CORE_GUIDED);
+    BOUND "bound" = Method::Cores(Approach { opens_sums: false, ..CORE_GUIDED });
 }
 
 pub fn named(name: &str) -> Result<&'static Settings> {

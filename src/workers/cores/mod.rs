@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::messages::{Inbox, Outbox, Worker};
 use super::peer::Peer;
 use super::task::Task;
-use crate::cdcl::propagators::{Sum, Term};
+use crate::cdcl::propagators::{Sum, Term, add_strong};
 use crate::cdcl::{Branching, Grain, Halt, Literal, Solver};
 use crate::kernel::image::Image;
 use crate::model::{Restart, VALUE_LIMIT};
@@ -27,6 +27,8 @@ pub struct Approach {
     /// Whether a summed objective is taken apart. If not, its own bound is pushed.
     pub opens_sums: bool,
     pub restart: Restart,
+    /// Whether it has the strong propagators.
+    pub strong: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +67,9 @@ impl<'a> Cores<'a> {
             .flatten()
             .unwrap_or_else(alone);
         let mut solver = Solver::new(image, Grain::Atoms, seed);
+        if approach.strong {
+            add_strong(&mut solver, &task.model);
+        }
         solver.branch_by(Branching::Activity);
         Self {
             approach,
