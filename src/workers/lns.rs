@@ -9,10 +9,10 @@ use anyhow::Result;
 use compact_str::format_compact;
 use strum::VariantArray;
 
-use super::messages::{Bounds, Find, Inbox, Outbox, Solution, Status, Worker};
+use super::messages::{Find, Inbox, Outbox, Solution, Status, Worker};
 use super::tactics::{self, Tactics};
 use super::task::{Order, Task};
-use crate::cdcl::{Advice, Branching, Grain, Halt, Literal, Lp, Solver};
+use crate::cdcl::{Advice, Branching, Grain, Halt, Lp, Solver};
 use crate::kernel::Counts;
 use crate::kernel::image::Image;
 use crate::kernel::layout::{DIVE_COUNT, TACTIC_COUNT, Tactic, TacticTally, WORK_UNIT};
@@ -54,9 +54,6 @@ pub struct Lns<'a> {
     centre: Option<Arc<Solution>>,
     /// The root of all solutions as good as the centre.
     base: Vec<i64>,
-    /// The root of the better ones, within the shared bounds. Empty while it is out of date.
-    narrow_base: Vec<i64>,
-    bounds: Option<Bounds>,
     episode: Option<Episode>,
     /// By how much the next solution is asked to improve.
     stride: i64,
@@ -82,8 +79,6 @@ impl<'a> Lns<'a> {
             pool: Vec::new(),
             centre: None,
             base: Vec::new(),
-            narrow_base: Vec::new(),
-            bounds: None,
             episode: None,
             stride: 1,
             unreported: None,
@@ -112,7 +107,6 @@ impl<'a> Lns<'a> {
             self.solver.restore(self.image.root());
             self.require(centre.objective)?;
             self.solver.root().clone_into(&mut self.base);
-            self.narrow_base.clear();
         }
         self.solver.restore(&self.base);
         self.solver.prefer(&centre.values)?;
@@ -135,30 +129,9 @@ impl<'a> Lns<'a> {
         Some((Episode { tactic, failures, baseline, improved: false }, orders[index].size))
     }
 
-    fn restore_narrow_base(&mut self, baseline: i64) -> Result<(), Halt> {
-        if !self.narrow_base.is_empty() {
-            self.solver.restore(&self.narrow_base);
-            return Ok(());
-        }
-        self.solver.restore(&self.base);
-        if let Some(bounds) = self.bounds.as_ref().filter(|bounds| bounds.cutoff <= Some(baseline))
-        {
-            let tighter =
-                bounds.least.iter().enumerate().filter(|&(slot, &least)| least > self.base[slot]);
-            tighter.for_each(|(slot, &least)| self.solver.require(Literal::at_least(slot, least)));
-        }
-        self.require(baseline + 1)?;
-        self.solver.root().clone_into(&mut self.narrow_base);
-        Ok(())
-    }
-
     fn enter(&mut self, episode: Episode, size: i64) -> Result<(), Halt> {
         let plateau = self.random.u32(..self.settings.plateau_odds) == 0;
-        if plateau {
-            self.solver.restore(&self.base);
-        } else {
-            self.restore_narrow_base(episode.baseline)?;
-        }
+        self.solver.restore(&self.base);
         self.solver.failures_left = episode.failures;
         // Guidance towards a solution that is itself acceptable would only find it again.
         self.solver.branch_by(match self.random.u32(..4) {
@@ -235,10 +208,6 @@ impl Worker for Lns<'_> {
     fn turn(&mut self, inbox: Inbox) -> Result<Outbox> {
         if let Some(pool) = inbox.solutions {
             self.pool = pool;
-        }
-        if inbox.bounds.is_some() {
-            self.bounds = inbox.bounds;
-            self.narrow_base.clear();
         }
         if self.pool.is_empty() {
             return Ok(Outbox { status: Status::Idle, ..Outbox::default() });
