@@ -19,6 +19,8 @@ const LEAST_FACTOR: f64 = 0.04;
 /// Holding the best bound keeps its usual share at this gap, and no less than this factor at any.
 const EVEN_GAP: f64 = 0.2;
 const DISTANT_LEAD_FACTOR: f64 = 0.25;
+/// Where nobody finds a solution, the reasoning behind the best bound has the best chance.
+const UNSOLVED_LEAD_FACTOR: f64 = 2.0;
 /// It waits this long for its first turn, so that an easy model never pays for making it.
 const PROBATION_DELAY: Duration = Duration::from_millis(20);
 
@@ -74,7 +76,7 @@ impl Share {
             _ if !self.patience.is_zero() => {
                 let lead = outlook
                     .gap
-                    .map_or(0.0, |gap| EVEN_GAP / gap)
+                    .map_or(UNSOLVED_LEAD_FACTOR, |gap| EVEN_GAP / gap)
                     .clamp(DISTANT_LEAD_FACTOR, CLOSING_FACTOR);
                 let patience = self.patience + time.mul_f64(PATIENCE_SHARE);
                 fading(self.fruitless, patience).max(if self.leads { lead } else { LEAST_FACTOR })

@@ -32,7 +32,10 @@ fn every_worker_gives_the_right_answers() {
 fn every_worker_has_its_row_of_statistics() {
     let case = Case::with_optimum(classics::ruler(8), classics::SHORTEST_RULERS[8]);
     for lineup in lineups() {
-        let run = case.check(Question::One, &Options { deterministic: true, threads: 2, ..choosing(&lineup) });
+        let run = case.check(
+            Question::One,
+            &Options { deterministic: true, threads: 2, ..choosing(&lineup) },
+        );
         let rows = &run.statistics.rows;
         for name in lineup.split(',') {
             assert!(rows[&("host".into(), name)].counts.work > 0, "{name}");

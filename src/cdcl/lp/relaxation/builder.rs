@@ -85,6 +85,14 @@ impl<'a> Builder<'a> {
         self.encodings.contains_key(&view.variable)
     }
 
+    /// Whether it has columns for its values, or spans so few that it may as well.
+    pub fn is_small(&self, view: View, span: u64) -> bool {
+        let (low, high) = self.bounds(view);
+        self.is_encoded(view)
+            || (high.abs_diff(low) < span
+                && (high - low <= 1 || self.trail.has_bitmap(view.variable.index())))
+    }
+
     /// The values of a view, each with whether it is taken. `None` if they cannot have columns.
     pub fn values(&mut self, view: View) -> Option<Vec<(i64, Expression)>> {
         let encoding = self.encoding(view.variable)?;

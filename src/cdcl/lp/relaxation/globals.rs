@@ -10,6 +10,8 @@ use crate::model::{Global, Span, View};
 
 /// Products of times and amounts beyond this are left alone, so that sums of them cannot overflow.
 const LARGEST_TIME: i64 = 1 << 28;
+/// An `all_different` gives its items a column for each value if they span no more than this.
+const ASSIGNED_VALUES: u64 = 64;
 
 impl Builder<'_> {
     pub fn global(&mut self, global: &Global) {
@@ -31,9 +33,11 @@ impl Builder<'_> {
 
     /// An assignment of values to the items that have columns for theirs, and bounds on the sum of all.
     fn all_different(&mut self, items: &[View], except: &IntSet) {
-        let encoded: Vec<_> = items.iter().copied().filter(|&item| self.is_encoded(item)).collect();
+        let encoded: Vec<_> =
+            items.iter().copied().filter(|&item| self.is_small(item, ASSIGNED_VALUES)).collect();
+        let encoded: Vec<_> = encoded.into_iter().filter_map(|item| self.values(item)).collect();
         let mut takers = BTreeMap::<i64, Vec<Expression>>::new();
-        for (value, taken) in encoded.iter().filter_map(|&item| self.values(item)).flatten() {
+        for (value, taken) in encoded.iter().flatten().cloned() {
             takers.entry(value).or_default().push(taken);
         }
         let is_permutation = except.is_empty() && takers.len() == encoded.len();

@@ -56,9 +56,10 @@ impl Relaxation {
         let turn = |constraint: &Constraint| match constraint {
             Constraint::Lookup { .. } | Constraint::Element { .. } => 0,
             Constraint::Equal { .. } => 1,
-            _ => 2,
+            Constraint::Global(_) => 2,
+            _ => 3,
         };
-        for wanted in 0..3 {
+        for wanted in 0..4 {
             for constraint in model.constraints.iter().filter(|&each| turn(each) == wanted) {
                 builder.relax(constraint);
                 if builder.terms > MOST_TERMS {

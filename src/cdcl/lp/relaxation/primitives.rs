@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use super::builder::Builder;
 use crate::cdcl::lp::rows::Expression;
 use crate::int_set::IntSet;
-use crate::model::{Constraint, Linear, Relation, View};
+use crate::model::{Constraint, Linear, Relation, Term, VALUE_LIMIT, View};
 
 /// Comparisons with values give a variable a column for each, if they name one in this many.
 const COMPARED_ODDS: u64 = 4;
+/// Two variables with up to this many values are compared value by value.
+const PAIRED_VALUES: u64 = 24;
 /// An element of up to this many items has rows for each of them.
 const MOST_GUARDED_ITEMS: usize = 16;
 
@@ -42,8 +44,16 @@ impl Builder<'_> {
     }
 
     fn linear(&mut self, linear: &Linear) {
-        if linear.relation == Relation::NotEqual {
-            return;
+        match (linear.relation, &linear.terms[..]) {
+            (Relation::NotEqual, _) => return,
+            (Relation::AtMost, &[Term { coefficient: 1, view }]) if self.is_encoded(view) => {
+                return self.member(
+                    linear.guard,
+                    view,
+                    &IntSet::range(-VALUE_LIMIT, linear.constant),
+                );
+            }
+            _ => {}
         }
         let sum = linear.terms.iter().map(|term| self.value(term.view) * term.coefficient).sum();
         let (guard, constant) = (self.value(linear.guard), Expression::constant(linear.constant));
@@ -67,11 +77,25 @@ impl Builder<'_> {
                 let distance = self.value(if value == low { left + -low } else { -left + high });
                 self.at_most(unless, distance);
             }
+        } else if self.is_small(left, PAIRED_VALUES) && self.is_small(right, PAIRED_VALUES) {
+            self.compare_values(when, unless, left, right);
         }
         if when != View::FALSE {
             let [when, left, right] = [when, left, right].map(|view| self.value(view));
             self.equal_if(&when, left, right);
         }
+    }
+
+    fn compare_values(&mut self, when: View, unless: View, left: View, right: View) -> Option<()> {
+        let values = self.values(left).filter(|values| values.len() as u64 <= PAIRED_VALUES)?;
+        let (when, unless) = (self.value(when), self.value(unless));
+        for (value, own) in values {
+            let other = self.takes(right, value)?;
+            self.at_most_if(&when, own.clone(), other.clone());
+            self.at_most_if(&when, other.clone(), own.clone());
+            self.at_most_if(&unless, own + other, one());
+        }
+        Some(())
     }
 
     fn member(&mut self, guard: View, item: View, set: &IntSet) {
