@@ -10,7 +10,7 @@ use crate::flatzinc::{self, Assignment, Program};
 use crate::kernel::layout::Goal;
 use crate::options::Options;
 use crate::portfolio::{Job, Parameters, Search, Unprinted, Verdict};
-use crate::presolve::{Caveat, Claim, Clamps, presolve};
+use crate::presolve::{Caveat, Claim, Clamps, presolve, probe, reduce};
 use crate::workers::Task;
 use crate::{kernel::stepper, lower, verify};
 
@@ -95,8 +95,12 @@ pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
         "--count needs a model that ends in `solve satisfy`"
     );
     let parameters = Parameters::new(options)?;
-    let presolved =
-        presolve(lower::lower(program)?, |model| stepper::root_domains(model, options.domains))?;
+    let model = lower::lower(program)?;
+    let keep = parameters.solutions_to_keep(&model, options);
+    let presolved = reduce(model, keep, |model| probe(model, options.domains)).or_else(|_| {
+        // Perhaps it was only a reduction that made the numbers too large.
+        presolve(lower::lower(program)?, |model| stepper::root_domains(model, options.domains))
+    })?;
     let job = presolved.model.map(|model| parameters.for_model(model, options));
     Ok(Prepared { job: job.transpose()?.flatten(), clamps: presolved.clamps })
 }

@@ -63,7 +63,7 @@ pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
 
 /// The program's variables in a solution of its model, presolved or not.
 pub fn assignment(program: &Program, model: &Model, solution: &[i64]) -> Assignment {
-    let mut sources = model.sources.iter().map(|source| source.value_in(solution));
+    let mut sources = model.source_values(solution).into_iter();
     let mut next = || sources.next().expect("the model was lowered from this program");
     let values = program.variables.iter().map(|declaration| match declaration.kind {
         Type::Bool | Type::Int => Value::Int(next()),

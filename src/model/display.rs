@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use clap::ValueEnum;
 
-use super::Model;
-use super::constraint::list;
+use super::constraint::{list, sum};
+use super::{Model, Recovery};
 
 impl Display for Model {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -20,6 +20,9 @@ impl Display for Model {
         for (constraint, origin) in self.constraints.with_origins() {
             let comment = self.place_of(origin).map(|place| format!("  % {place}"));
             writeln!(out, "constraint {constraint}{}", comment.unwrap_or_default())?;
+        }
+        for Recovery { source, terms, constant } in &self.recoveries {
+            writeln!(out, "recover {} = {constant} + {}", self.names[*source], sum(terms))?;
         }
         for phase in &self.search.phases {
             let (variables, values) = (name(phase.variable_order), name(phase.value_order));

@@ -83,6 +83,11 @@ impl Interval {
         self.low <= other.low && other.high <= self.high
     }
 
+    /// Its ends cross if the two are apart.
+    pub fn intersection(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
     pub fn hull(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }

@@ -4,12 +4,14 @@ mod constraint;
 mod display;
 mod interval;
 mod origin;
+mod recovery;
 mod search;
 mod view;
 
 pub use constraint::*;
 pub use interval::Interval;
-pub use origin::{CallId, Origin, Place};
+pub use origin::{CallId, Joints, Origin, Place};
+pub use recovery::Recovery;
 pub use search::*;
 pub use view::{VariableId, View};
 
@@ -26,6 +28,9 @@ pub const VALUE_LIMIT: i64 = 1 << 60;
 /// After presolve, `|constant| + sum of |coefficient| * max |value|` is at most this.
 pub const SUM_LIMIT: i64 = 1 << 62;
 
+/// How many of an origin's calls a message names.
+const PLACES_SHOWN: usize = 3;
+
 #[derive(Clone, Debug)]
 pub struct Model {
     /// By [`VariableId`]. The first is [`VariableId::ZERO`].
@@ -37,10 +42,13 @@ pub struct Model {
     pub search: SearchAnnotations,
     /// The program's variables in order: one view each, or one for each element of a set's universe.
     pub sources: Vec<View>,
+    /// For the sources that are no views of any variable that is left.
+    pub recoveries: Vec<Recovery>,
     /// What the program calls each of the sources, for messages.
     pub names: Arc<[CompactString]>,
     /// By [`CallId`].
     pub places: Arc<[Place]>,
+    pub joints: Joints,
     /// Two solutions print the same exactly when these agree.
     pub outputs: Vec<View>,
     /// What the modeller chooses, as opposed to what follows from those choices.
@@ -60,8 +68,10 @@ impl Default for Model {
             minimises: false,
             search: SearchAnnotations::default(),
             sources: Vec::new(),
+            recoveries: Vec::new(),
             names: Arc::default(),
             places: Arc::default(),
+            joints: Joints::default(),
             outputs: Vec::new(),
             decisions: Vec::new(),
             clamped: Vec::new(),
@@ -85,10 +95,39 @@ impl Model {
         if self.minimises { -objective } else { objective }
     }
 
+    /// The value of each source in a solution.
+    pub fn source_values(&self, solution: &[i64]) -> Vec<i64> {
+        let mut values: Vec<_> = self.sources.iter().map(|view| view.value_in(solution)).collect();
+        for recovery in &self.recoveries {
+            values[recovery.source] = recovery.value_in(solution);
+        }
+        values
+    }
+
+    /// Visits the views that the search or the postsolve needs, which are all those outside the
+    /// constraints and the sources.
+    pub fn for_each_needed_view(&mut self, visit: impl FnMut(&mut View)) {
+        let search = &mut self.search;
+        let operands = self.recoveries.iter_mut().flat_map(|recovery| &mut recovery.terms);
+        [&mut self.outputs, &mut self.decisions, &mut self.clamped]
+            .into_iter()
+            .chain(search.phases.iter_mut().map(|phase| &mut phase.items))
+            .chain(search.reconstruction.iter_mut().map(|reconstruction| &mut reconstruction.items))
+            .flatten()
+            .chain(search.warm_start.iter_mut().map(|(view, _)| view))
+            .chain(&mut self.objective)
+            .chain(operands.map(|term| &mut term.view))
+            .for_each(visit);
+    }
+
     /// The origin's calls, for people; `None` if it has none.
     pub fn place_of(&self, origin: Origin) -> Option<String> {
-        let places = origin.calls().map(|call| self.places[call.index()].to_string());
-        places.reduce(|first, second| format!("{first}, {second}"))
+        let calls = self.joints.calls(origin);
+        let shown = calls.iter().take(PLACES_SHOWN);
+        let places = shown.map(|call| self.places[call.index()].to_string());
+        let more =
+            (calls.len() > PLACES_SHOWN).then(|| format!("{} more", calls.len() - PLACES_SHOWN));
+        places.chain(more).reduce(|first, second| format!("{first}, {second}"))
     }
 
     /// An error about a constraint, which begins with its place.

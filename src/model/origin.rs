@@ -2,8 +2,10 @@
 //!
 //! A constraint follows from the calls that it names, given the model's domains and aliases, and
 //! the definitions of the added variables and reifying Booleans that it shares with others. Domains
-//! and aliases have no origin: what lowering and presolve fold into them is not traced.
+//! and aliases have no origin: what lowering and presolve fold into them is not traced. The
+//! domain of a variable that presolve has eliminated still counts among them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// A call's position among the program's constraints.
@@ -11,8 +13,6 @@ use std::fmt;
 pub struct CallId(u32);
 
 impl CallId {
-    const NONE: Self = Self(u32::MAX);
-
     pub fn at(index: usize) -> Self {
         Self(index as u32)
     }
@@ -22,31 +22,46 @@ impl CallId {
     }
 }
 
-/// One call or, where presolve joins the halves of a reification, two. By default there is none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Origin([CallId; 2]);
-
-impl Default for Origin {
-    fn default() -> Self {
-        Self([CallId::NONE; 2])
-    }
+/// One call or, where presolve joins constraints, several. By default there is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Origin {
+    #[default]
+    None,
+    Call(CallId),
+    Joint(JointId),
 }
+
+/// A position among a model's [`Joints`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct JointId(u32);
 
 impl From<CallId> for Origin {
     fn from(call: CallId) -> Self {
-        Self([call, CallId::NONE])
+        Self::Call(call)
     }
 }
 
-impl Origin {
-    /// The origin of a constraint made of two halves, each of which has one call.
-    pub fn joined(self, other: Self) -> Self {
-        let (first, second) = (self.0[0], other.0[0]);
-        if first == second { first.into() } else { Self([first, second]) }
+/// The parts of each origin that has several, so that every origin is small.
+#[derive(Clone, Debug, Default)]
+pub struct Joints(Vec<Box<[Origin]>>);
+
+impl Joints {
+    /// The origin of a constraint that follows from others.
+    pub fn join(&mut self, parts: impl IntoIterator<Item = Origin>) -> Origin {
+        self.0.push(parts.into_iter().collect());
+        Origin::Joint(JointId(self.0.len() as u32 - 1))
     }
 
-    pub fn calls(self) -> impl Iterator<Item = CallId> {
-        self.0.into_iter().filter(|&call| call != CallId::NONE)
+    pub fn calls(&self, origin: Origin) -> BTreeSet<CallId> {
+        let (mut calls, mut parts) = (BTreeSet::new(), vec![origin]);
+        while let Some(part) = parts.pop() {
+            match part {
+                Origin::None => {}
+                Origin::Call(call) => _ = calls.insert(call),
+                Origin::Joint(JointId(index)) => parts.extend(&self.0[index as usize]),
+            }
+        }
+        calls
     }
 }
 

@@ -13,6 +13,7 @@ use crate::kernel::layout::Goal;
 use crate::kernel::specialised::Plan;
 use crate::model::Model;
 use crate::options::{Options, Specialise, Strategy};
+use crate::presolve::Keep;
 use crate::workers::table::{self, SPECIALISED, TREE};
 use crate::workers::{Order, Request, Settings, Task};
 
@@ -117,6 +118,14 @@ impl Parameters {
         self.vet_workers(&task);
         self.plan = self.plan_kernel(&task).map_err(|reason| reason.to_string());
         Ok(Some(Job { task, parameters: self }))
+    }
+
+    /// Takes the model before presolve, which only shortens annotations: a free order stays free.
+    pub fn solutions_to_keep(&self, model: &Model, options: &Options) -> Keep {
+        match self.request(model, options) {
+            Request { goal: Goal::First | Goal::Optimise, order: Order::Free, .. } => Keep::Best,
+            _ => Keep::All,
+        }
     }
 
     fn request(&self, model: &Model, options: &Options) -> Request {

@@ -20,6 +20,10 @@ pub struct Clamps {
 }
 
 impl Clamps {
+    pub(super) fn is_empty(&self) -> bool {
+        self.clamps.is_empty()
+    }
+
     /// Narrows the domains of a settled simplifier, and notes that in its model.
     pub(super) fn impose(
         &mut self,

@@ -7,7 +7,8 @@ use crate::model::{Constraint, Constraints, Model, VariableId, View};
 
 /// Puts a settled simplifier's domains and constraints back into the model that they came from.
 pub fn compact(mut model: Model, simplifier: Simplifier) -> Model {
-    let Simplifier { store, constraints, mut origins, .. } = simplifier;
+    let Simplifier { store, constraints, mut origins, joints, .. } = simplifier;
+    model.joints = joints;
     let mut slots = constraints.iter();
     origins.retain(|_| slots.next().is_some_and(Option::is_some));
     #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, it reuses the allocation")]
@@ -50,16 +51,9 @@ fn for_each_view(model: &mut Model, mut visit: impl FnMut(&mut View)) {
 }
 
 /// The views outside the constraints.
-fn for_each_listed_view(model: &mut Model, visit: impl FnMut(&mut View)) {
-    let search = &mut model.search;
-    [&mut model.sources, &mut model.outputs, &mut model.decisions, &mut model.clamped]
-        .into_iter()
-        .chain(search.phases.iter_mut().map(|phase| &mut phase.items))
-        .chain(search.reconstruction.iter_mut().map(|reconstruction| &mut reconstruction.items))
-        .flatten()
-        .chain(search.warm_start.iter_mut().map(|(view, _)| view))
-        .chain(&mut model.objective)
-        .for_each(visit);
+fn for_each_listed_view(model: &mut Model, mut visit: impl FnMut(&mut View)) {
+    model.sources.iter_mut().for_each(&mut visit);
+    model.for_each_needed_view(visit);
 }
 
 /// Drops constants, repeated variables and impossible hints.

@@ -6,12 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::simplifier::Simplifier;
 use super::store::Stop;
-use crate::model::{Constraint, Linear, Origin, Relation, View};
+use crate::model::{Constraint, Linear, Relation, View};
 
 /// Expects settled constraints.
 pub fn merge_reifications(simplifier: &mut Simplifier) -> Result<(), Stop> {
     let mut twins = Vec::new();
-    join_halves(&mut simplifier.constraints, &mut simplifier.origins);
+    join_halves(simplifier);
     merge_equalities(&mut simplifier.constraints, &mut twins);
     merge_bounds(&mut simplifier.constraints, &mut twins);
     merge_binary_clauses(&mut simplifier.constraints, &mut twins);
@@ -19,7 +19,7 @@ pub fn merge_reifications(simplifier: &mut Simplifier) -> Result<(), Stop> {
 }
 
 /// Turns `b -> x = y` and `!b -> x != y` into one constraint, and drops repeats of either.
-fn join_halves(constraints: &mut [Option<Constraint>], origins: &mut [Origin]) {
+fn join_halves(Simplifier { constraints, origins, joints, .. }: &mut Simplifier) {
     let mut halves = FxHashMap::default();
     for position in 0..constraints.len() {
         let Some(Constraint::Equal { when, unless, left, right }) = constraints[position] else {
@@ -37,7 +37,7 @@ fn join_halves(constraints: &mut [Option<Constraint>], origins: &mut [Origin]) {
         if first_when != when {
             constraints[first] =
                 Some(Constraint::Equal { when: truth, unless: !truth, left, right });
-            origins[first] = origins[first].joined(origins[position]);
+            origins[first] = joints.join([origins[first], origins[position]]);
         }
     }
 }

@@ -5,17 +5,21 @@
 
 use std::collections::VecDeque;
 use std::mem::{replace, take};
-use std::ops::Range;
 
 use super::infer::{Scope, infer_bounds};
 use super::rewrite::{Overflow, Rewriter};
 use super::store::{Stop, Store};
 use crate::model::{
-    Constraint, Context, Fact, Model, Origin, SharedArrays, VALUE_LIMIT, VariableId, View,
+    Constraint, Context, Fact, Joints, Linear, Model, Origin, Relation, SharedArrays, VALUE_LIMIT,
+    VariableId, View,
 };
 
 /// A constraint with more arguments waits until the others have settled.
 const SHORT: usize = 16;
+
+/// A constraint's place in a [`Simplifier`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position(u32);
 
 #[derive(Clone, Debug)]
 pub struct Simplifier {
@@ -24,6 +28,9 @@ pub struct Simplifier {
     pub constraints: Vec<Option<Constraint>>,
     /// By the constraints' positions.
     pub origins: Vec<Origin>,
+    pub joints: Joints,
+    /// The positions of the constraints that were added or replaced since the last settling.
+    edited: Vec<u32>,
     arrays: SharedArrays,
     facts: Vec<Fact>,
     scope: Scope,
@@ -37,6 +44,8 @@ impl Simplifier {
             store: Store::new(take(&mut model.domains)),
             constraints: constraints.into_iter().map(Some).collect(),
             origins,
+            joints: take(&mut model.joints),
+            edited: Vec::new(),
             arrays: SharedArrays::default(),
             facts: Vec::new(),
             scope: Scope::Wide,
@@ -47,15 +56,75 @@ impl Simplifier {
         self.constraints.iter().flatten()
     }
 
+    pub fn positioned(&self) -> impl Iterator<Item = (Position, &Constraint)> {
+        let slots = (0..).map(Position).zip(&self.constraints);
+        slots.filter_map(|(position, slot)| Some((position, slot.as_ref()?)))
+    }
+
+    pub fn sums(&self) -> impl Iterator<Item = (Position, &Linear)> {
+        self.positioned().filter_map(|(position, constraint)| match constraint {
+            Constraint::Linear(sum) => Some((position, sum)),
+            _ => None,
+        })
+    }
+
+    /// Those without a guard.
+    pub fn equations(&self) -> impl Iterator<Item = (Position, &Linear)> {
+        self.sums().filter(|(_, sum)| sum.guard == View::TRUE && sum.relation == Relation::Equal)
+    }
+
+    /// The position must be one of [`Self::sums`].
+    pub fn sum(&self, Position(position): Position) -> &Linear {
+        match &self.constraints[position as usize] {
+            Some(Constraint::Linear(sum)) => sum,
+            _ => unreachable!("the position is that of a sum"),
+        }
+    }
+
+    /// A constraint keeps its origin after it is removed.
+    pub fn origin(&self, Position(position): Position) -> Origin {
+        self.origins[position as usize]
+    }
+
+    pub fn joint_origin(&mut self, premises: impl IntoIterator<Item = Position>) -> Origin {
+        self.joints.join(premises.into_iter().map(|position| self.origins[position.0 as usize]))
+    }
+
+    pub fn add(&mut self, constraint: Constraint, origin: Origin) {
+        self.edited.push(self.constraints.len() as u32);
+        self.constraints.push(Some(constraint));
+        self.origins.push(origin);
+    }
+
+    pub fn replace(
+        &mut self,
+        Position(position): Position,
+        constraint: Constraint,
+        origin: Origin,
+    ) {
+        self.edited.push(position);
+        self.constraints[position as usize] = Some(constraint);
+        self.origins[position as usize] = origin;
+    }
+
+    pub fn remove(&mut self, Position(position): Position) {
+        self.constraints[position as usize] = None;
+    }
+
     /// Visits every constraint. Afterwards all their views are resolved.
     pub fn settle(&mut self) -> Result<(), Stop> {
         self.store.changed.clear();
+        self.edited.clear();
         self.settle_from(0..self.constraints.len() as u32)
     }
 
-    /// Settles again, visiting only the constraints that changes to the store concern.
+    /// Settles again, visiting only the edited constraints and those that the store's changes concern.
     pub fn settle_changes(&mut self) -> Result<(), Stop> {
-        if self.store.changed.is_empty() { Ok(()) } else { self.settle_from(0..0) }
+        if self.store.changed.is_empty() && self.edited.is_empty() {
+            return Ok(());
+        }
+        let edited = take(&mut self.edited);
+        self.settle_from(edited.into_iter())
     }
 
     /// Settles once more, inferring the bounds of narrow variables too, where no engine can be
@@ -80,7 +149,7 @@ impl Simplifier {
         }
     }
 
-    fn settle_from(&mut self, positions: Range<u32>) -> Result<(), Stop> {
+    fn settle_from(&mut self, positions: impl Iterator<Item = u32>) -> Result<(), Stop> {
         let watchers = Watchers::new(&self.constraints, self.store.domains().len());
         let mut agenda = Agenda::new(&self.constraints);
         positions.for_each(|position| agenda.push(position));

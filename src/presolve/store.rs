@@ -76,6 +76,14 @@ impl Store {
         &self.domains
     }
 
+    /// A new variable that counts from 0 to `last`, which is positive.
+    pub fn add_counter(&mut self, last: i64) -> View {
+        let variable = VariableId::at(self.domains.len());
+        self.domains.push(IntSet::range(0, last));
+        self.nodes.push(Node::root(variable, false, [true; 2]));
+        View::of(variable)
+    }
+
     pub fn into_domains(self) -> Vec<IntSet> {
         self.domains
     }
@@ -200,10 +208,8 @@ impl Store {
             return Ok(());
         }
         // A new variable, because views that are already resolved must keep their meaning.
-        let boolean = VariableId::at(self.domains.len());
-        self.domains.push(IntSet::range(0, 1));
-        self.nodes.push(Node::root(boolean, false, [true; 2]));
-        self.absorb(root, View::of(boolean) + low)
+        let boolean = self.add_counter(1);
+        self.absorb(root, boolean + low)
     }
 
     /// Joins the class of `root` to that of `image`, which it equals.

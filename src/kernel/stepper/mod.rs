@@ -12,7 +12,7 @@ use std::ffi::c_void;
 
 use bytemuck::Zeroable;
 
-pub use self::root::{root_domains, settle};
+pub use self::root::{refined_root_domains, root_domains, settle};
 #[cfg(test)]
 pub use self::{
     cycles::{Progress, refutes},

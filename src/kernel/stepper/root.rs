@@ -38,14 +38,33 @@ pub fn settle(image: &mut Image) -> bool {
 
 /// The domains after root propagation, or `None` if there is no solution.
 pub fn root_domains(model: &Model, domains: Domains) -> Option<Vec<IntSet>> {
-    root_domains_within(model, domains, i64::MAX).unwrap_or_else(|_| Some(model.domains.clone()))
+    refined_root_domains(model, domains, |_| true)
+}
+
+/// As [`root_domains`], after `refine` has taken the fixpoint to a narrower one, or refuted it.
+pub fn refined_root_domains(
+    model: &Model,
+    domains: Domains,
+    refine: impl FnOnce(&mut Stepper) -> bool,
+) -> Option<Vec<IntSet>> {
+    narrow(model, domains, i64::MAX, refine).unwrap_or_else(|_| Some(model.domains.clone()))
 }
 
 /// As [`root_domains`], giving up after about `work_limit`.
+#[cfg(test)]
 pub fn root_domains_within(
     model: &Model,
     domains: Domains,
     work_limit: i64,
+) -> Result<Option<Vec<IntSet>>, Unfinished> {
+    narrow(model, domains, work_limit, |_| true)
+}
+
+fn narrow(
+    model: &Model,
+    domains: Domains,
+    work_limit: i64,
+    refine: impl FnOnce(&mut Stepper) -> bool,
 ) -> Result<Option<Vec<IntSet>>, Unfinished> {
     // A model too large for an image is refused when it is compiled for the search.
     let Ok(image) = Image::build(model, Purpose { domains, ..Purpose::default() }) else {
@@ -55,7 +74,7 @@ pub fn root_domains_within(
     let mut patience = usual_work(&image);
     let feasible = loop {
         match propagate(model, &mut stepper, patience) {
-            Ok(feasible) => break feasible,
+            Ok(feasible) => break feasible && refine(&mut stepper),
             Err(_) if patience >= work_limit => return Err(Unfinished),
             Err(progress) => shave(model, &mut stepper, &progress, patience / usual_work(&image)),
         }

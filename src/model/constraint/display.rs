@@ -46,13 +46,7 @@ impl Display for Constraint {
 
 impl Display for Linear {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let terms = self.terms.iter().map(|&Term { coefficient, view }| match view.offset {
-            _ if coefficient == 1 => view.to_string(),
-            0 if view.negated => format!("{}*{}", -i128::from(coefficient), -view),
-            0 => format!("{coefficient}*{view}"),
-            _ => format!("{coefficient}*({view})"),
-        });
-        let sum = join(terms, " + ").replace("+ -", "- ");
+        let sum = sum(&self.terms);
         let relation = match self.relation {
             Relation::AtMost => "<=",
             Relation::Equal => "=",
@@ -66,6 +60,16 @@ impl Display for Span {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "{} for {}", self.start, self.length)
     }
+}
+
+pub fn sum(terms: &[Term]) -> String {
+    let terms = terms.iter().map(|&Term { coefficient, view }| match view.offset {
+        _ if coefficient == 1 => view.to_string(),
+        0 if view.negated => format!("{}*{}", -i128::from(coefficient), -view),
+        0 => format!("{coefficient}*{view}"),
+        _ => format!("{coefficient}*({view})"),
+    });
+    join(terms, " + ").replace("+ -", "- ")
 }
 
 fn literal(view: View) -> String {

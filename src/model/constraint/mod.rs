@@ -15,13 +15,14 @@ mod holds;
 mod native;
 mod visit;
 
+use std::ops::Neg;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 pub use self::constraints::Constraints;
 pub use self::context::{Context, Fact};
-pub(super) use self::display::list;
+pub(super) use self::display::{list, sum};
 pub use self::globals::*;
 pub use self::native::{Native, NativeCall, Operand};
 use super::interval::Interval;
@@ -47,9 +48,22 @@ impl Term {
         Self { coefficient, view }
     }
 
+    /// What its variable is multiplied by.
+    pub fn weight(self) -> i128 {
+        if self.view.negated { -i128::from(self.coefficient) } else { self.coefficient.into() }
+    }
+
     pub fn interval(self, domains: &[IntSet]) -> Interval {
         let values = Interval::of(self.view, domains);
         if self.coefficient == 1 { values } else { values * Interval::point(self.coefficient) }
+    }
+}
+
+impl Neg for Term {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { view: -self.view, ..self }
     }
 }
 
@@ -60,6 +74,13 @@ pub struct Linear {
     pub terms: Vec<Term>,
     pub relation: Relation,
     pub constant: i64,
+}
+
+impl Linear {
+    /// Encloses the sum of the terms.
+    pub fn interval(&self, domains: &[IntSet]) -> Interval {
+        self.terms.iter().fold(Interval::point(0), |sum, term| sum + term.interval(domains))
+    }
 }
 
 /// The stretch from `start` up to, but not including, `start + length`.

@@ -155,7 +155,8 @@ fn mixed_models_that_fit_agree_with_brute_force() {
     const MODELS: usize = 5;
     let options = Options { free_search: true, subproblems: 1, ..alone() };
     let fits = |text: &String| {
-        let job = solve::prepare(&parse(text), &options).ok().and_then(|prepared| prepared.job);
+        let listing = Options { all_solutions: true, ..options.clone() };
+        let job = solve::prepare(&parse(text), &listing).ok().and_then(|prepared| prepared.job);
         job.is_some_and(|job| job.parameters.plan.is_ok() && job.task.model.constraints.len() >= 2)
     };
     for text in
@@ -176,7 +177,7 @@ fn a_list_longer_than_the_outbox_is_complete() {
 #[test]
 fn a_refusal_says_why() {
     let refusal = |text: &str, options| run(&parse(text), &options).unwrap_err().to_string();
-    let pair = "var 1..9: x :: output_var;\nvar 1..99: y :: output_var;\n";
+    let pair = "var 1..9: x :: output_var;\nvar 1..99: y :: output_var;\nconstraint int_ne(x,y);\n";
     for (rest, reason) in [
         ("solve satisfy;", "spans 99 values"),
         ("solve maximize x;", "optimisation"),

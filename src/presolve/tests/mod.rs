@@ -6,6 +6,8 @@ mod gaps;
 mod normal_form;
 mod origins;
 mod random;
+mod reductions;
+mod rows;
 mod shapes;
 
 use self::enumerate::enumerate;

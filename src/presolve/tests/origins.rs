@@ -59,7 +59,9 @@ fn the_constraints_lowered_from_a_call_mean_that_call() {
         if model.constraints.iter().any(|constraint| constraint.to_string() == "false") {
             continue;
         }
-        assert!(model.constraints.with_origins().all(|(_, origin)| origin.calls().count() == 1));
+        assert!(
+            model.constraints.with_origins().all(|(_, origin)| matches!(origin, Origin::Call(_)))
+        );
         for (index, call) in program.constraints.iter().enumerate() {
             let part = part(&model, CallId::at(index).into());
             for _ in 0..POINTS {
@@ -83,7 +85,7 @@ fn calls_with_variables(lowered: &Model) -> BTreeSet<CallId> {
     for (constraint, origin) in lowered.constraints.with_origins() {
         constraint.for_each_view(|view| {
             if view.variable.index() > lowered.sources.len() {
-                calls.extend(origin.calls());
+                calls.extend(lowered.joints.calls(origin));
             }
         });
     }
@@ -95,7 +97,7 @@ fn lenders(model: &Model) -> Vec<CallId> {
     let definitions = model.constraints.with_origins().filter(
         |pair| matches!(*pair.0, Constraint::Equal { when, unless, .. } if when == !unless),
     );
-    definitions.flat_map(|(_, origin)| origin.calls()).collect()
+    definitions.flat_map(|(_, origin)| model.joints.calls(origin)).collect()
 }
 
 #[test]
@@ -110,8 +112,9 @@ fn presolved_and_decomposed_constraints_follow_from_their_origins() {
             [(&for_learning(&presolved), lenders(&presolved)), (&presolved, Vec::new())]
         {
             for (_, origin) in model.constraints.with_origins() {
-                assert!(origin.calls().next().is_some(), "{text}\n{model}");
-                let premises = || origin.calls().chain(lent.iter().copied());
+                let calls = model.joints.calls(origin);
+                assert!(!calls.is_empty(), "{text}\n{model}");
+                let premises = || calls.iter().chain(&lent).copied();
                 if premises().any(|call| excused.contains(&call)) {
                     continue;
                 }

@@ -75,14 +75,17 @@ pub fn job_shop(horizon: i64) -> String {
     )
 }
 
-/// Under `b`, which is tried first, two bounds creep through `width` values before they cross.
+/// Under `b`, which is tried first, bounds creep through `width` values before they cross.
+/// Presolve would see through a shorter cycle, or a `b` that may as well be false.
 pub fn creeping(width: u64) -> String {
     format!(
         "var bool: b :: output_var;
          var 0..{width}: x;
          var 0..{width}: y;
+         var 0..{width}: z;
          constraint int_lt_imp(x, y, b);
-         constraint int_lt_imp(y, x, b);
+         constraint int_lt_imp(y, z, b);
+         constraint int_lt_reif(z, x, b);
          solve :: bool_search([b], input_order, indomain_max, complete) satisfy;"
     )
 }

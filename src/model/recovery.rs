@@ -1,0 +1,19 @@
+//! The postsolve: the values of the program's variables that presolve eliminated.
+
+use super::Term;
+
+/// A source equals `constant` plus the sum of the terms, whose variables are in the model.
+#[derive(Clone, Debug)]
+pub struct Recovery {
+    /// A position in [`Model::sources`](super::Model::sources), which holds 0 there.
+    pub source: usize,
+    pub terms: Vec<Term>,
+    pub constant: i64,
+}
+
+impl Recovery {
+    pub fn value_in(&self, solution: &[i64]) -> i64 {
+        let value = |term: &Term| term.coefficient * term.view.value_in(solution);
+        self.constant + self.terms.iter().map(value).sum::<i64>()
+    }
+}
