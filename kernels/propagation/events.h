@@ -132,7 +132,7 @@ INLINE void wake_watchers(Team *team, i32 head, i32 top) {
         i32 shift = team->watch_shifts[number >= team->watch_splits[owner]][owner];
 #else
         i32 shift = number < split ? shifts[0] : shifts[1];
-        fetch_early(team->image + (u64)team->image[number + shift + WATCHES_AHEAD] / WATCH_TAGS);
+        fetch_early(team->image + (u32)team->image[number + shift + WATCHES_AHEAD] / WATCH_TAGS);
 #endif
         notify(team, team->image[number + shift]);
     }
