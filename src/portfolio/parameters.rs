@@ -117,6 +117,11 @@ impl Parameters {
         let Some(task) = Task::new(model, request)? else { return Ok(None) };
         self.vet_workers(&task);
         self.plan = self.plan_kernel(&task).map_err(|reason| reason.to_string());
+        if let Err(reason) = &self.plan
+            && self.workers.contains(&SPECIALISED)
+        {
+            log::warn!("{} is left out: {reason}", SPECIALISED.name);
+        }
         Ok(Some(Job { task, parameters: self }))
     }
 

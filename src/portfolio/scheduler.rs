@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::exchange::Exchange;
+use super::exchange::{Exchange, Verdict};
 use super::hub::Hub;
 use super::roster::{Roster, Turn};
 
@@ -46,7 +46,16 @@ impl Scheduler {
     /// Gives the roster's workers turns, until there is a verdict or one of them fails.
     pub fn run(mut self, hub: &Hub, mut roster: Roster) -> Result<()> {
         let outcome = self.take_turns(hub, &mut roster);
-        hub.update(|exchange| roster.leave(exchange));
+        hub.update(|exchange| {
+            // Turns go unposted when the ring breaks, so no verdict after that would be safe.
+            if matches!(self, Self::Rounds { .. }) {
+                let cause = outcome.as_ref().err();
+                let reason = cause
+                    .map_or("a thread could not start".to_owned(), |error| format!("{error:#}"));
+                exchange.end(Verdict::Failed(reason));
+            }
+            roster.leave(exchange);
+        });
         outcome
     }
 

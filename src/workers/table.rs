@@ -152,7 +152,14 @@ impl Settings {
     /// Makes the worker, to run on the calling thread.
     pub fn hire<'a>(&'a self, task: &'a Task, seed: u64) -> Result<Box<dyn Worker + 'a>> {
         let learning = |make: &dyn Fn(&'a Image) -> Box<dyn Worker + 'a>| {
-            Ok(task.learning_image()?.map_or(Box::new(Refutation) as Box<dyn Worker>, make))
+            Ok(match task.learning_image() {
+                Ok(Some(image)) => make(image),
+                Ok(None) => Box::new(StandIn(Some(Limit::NoSolution))),
+                Err(error) => {
+                    log::info!("{} is left out: {error:#}", self.name);
+                    Box::new(StandIn(None))
+                }
+            })
         };
         match &self.method {
             Method::Teams(duty) => {
@@ -168,11 +175,11 @@ impl Settings {
     }
 }
 
-/// Stands in for a learning worker whose stronger root propagation has settled the matter.
-struct Refutation;
+/// For a learning worker without an image: it would be too large, or its root has no solution.
+struct StandIn(Option<Limit>);
 
-impl Worker for Refutation {
+impl Worker for StandIn {
     fn turn(&mut self, _: Inbox) -> Result<Outbox> {
-        Ok(Outbox { status: Status::Retired, limit: Some(Limit::NoSolution), ..Outbox::default() })
+        Ok(Outbox { status: Status::Retired, limit: self.0, ..Outbox::default() })
     }
 }

@@ -148,3 +148,16 @@ fn a_stop_is_never_taken_for_exhaustion() {
         assert!(!run.unwrap().outcome.exhausted);
     }
 }
+
+/// The others' last turns are lost with the ring, whenever it breaks.
+#[test]
+fn a_failure_in_rounds_ends_the_run_with_its_cause() {
+    let case = Case::new(classics::queens(12, 12, "input_order,indomain_min"));
+    for sound_calls in (0..30 * CALLS_PER_LAUNCH).step_by(5) {
+        let job = shared_job(&case, Question::Count, &Options::default()).unwrap();
+        let outcome = case.run_on(job, |search| {
+            unreliable::start_in_rounds(search, [sound_calls, usize::MAX, usize::MAX])
+        });
+        assert_eq!(outcome.unwrap_err().to_string(), "a planted fault");
+    }
+}

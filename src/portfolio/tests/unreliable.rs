@@ -11,8 +11,10 @@ use fastrand::Rng;
 use crate::kernel::device::{self, Buffer, Device, Traits};
 use crate::kernel::image::Image;
 use crate::kernel::layout::{Orders, words_in};
-use crate::portfolio::Search;
 use crate::portfolio::lineup;
+use crate::portfolio::roster::{Hire, Roster};
+use crate::portfolio::scheduler::Scheduler;
+use crate::portfolio::{HOST, Search};
 use crate::tests::harness::pick;
 use crate::workers::table::TREE;
 use crate::workers::{Duty, Teams};
@@ -117,4 +119,18 @@ pub fn start(search: &Search, devices: &[Habits]) {
         });
     };
     search.together(|| devices.iter().enumerate().for_each(start));
+}
+
+/// A thread for each number of calls that its device survives.
+pub fn start_in_rounds<const THREADS: usize>(search: &Search, sound_calls: [usize; THREADS]) {
+    let start = |(scheduler, sound_calls): (Scheduler, usize)| {
+        search.spawn(HOST.into(), move |search| {
+            let habits = Habits { teams: 1, sound_calls, ..Habits::draw(&mut Rng::with_seed(0)) };
+            let task = &search.job.task;
+            let hire: &Hire =
+                &|_| Ok(Box::new(Teams::new(task, open(&task.image, habits), Duty::Tree, 0)?));
+            scheduler.run(&search.hub, Roster::new(HOST.into(), vec![(TREE, 1.0)], hire))
+        });
+    };
+    search.together(|| Scheduler::ring(THREADS).into_iter().zip(sound_calls).for_each(start));
 }
