@@ -98,9 +98,6 @@ INLINE void notify(Team *team, word watch) {
         enqueue(team, queue, payload);
 }
 
-/* A lone lane asks for the record this many watches on. Other data follows the last watch. */
-#define WATCHES_AHEAD 4
-
 /* Handles an event in each lane. Their watches are numbered through and dealt out evenly. */
 INLINE void wake_watchers(Team *team, i32 head, i32 top) {
     i32 entry = head + LANE, events = top - head < TEAM_SIZE ? top - head : TEAM_SIZE;
@@ -132,7 +129,6 @@ INLINE void wake_watchers(Team *team, i32 head, i32 top) {
         i32 shift = team->watch_shifts[number >= team->watch_splits[owner]][owner];
 #else
         i32 shift = number < split ? shifts[0] : shifts[1];
-        fetch_early(team->image + (u32)team->image[number + shift + WATCHES_AHEAD] / WATCH_TAGS);
 #endif
         notify(team, team->image[number + shift]);
     }

@@ -35,8 +35,6 @@ typedef ulong u64;
             *(team)->broken_line = __LINE__;                                                       \
     } while (0)
 
-#define fetch_early(address)
-
 /* Between teams. */
 #define launch_add(target, amount) ATOMIC(add)(target, (word)(amount))
 #define launch_max(target, value) ATOMIC(max)(target, (word)(value))
@@ -61,7 +59,6 @@ typedef uint64_t u64;
 
 #ifdef _MSC_VER
 #include <intrin.h>
-#define fetch_early(address)
 #define count_bits(bits) ((i32)__popcnt((u32)(bits)))
 INLINE i32 highest_bit(u32 bits) {
     unsigned long position;
@@ -70,7 +67,6 @@ INLINE i32 highest_bit(u32 bits) {
 }
 #define lowest_bit(bits) highest_bit((bits) & (0u - (bits)))
 #else
-#define fetch_early(address) __builtin_prefetch(address)
 #define count_bits(bits) __builtin_popcount((u32)(bits))
 #define highest_bit(bits) (31 - __builtin_clz(bits))
 #define lowest_bit(bits) __builtin_ctz(bits)

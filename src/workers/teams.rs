@@ -17,6 +17,8 @@ use crate::kernel::teams::{Harvest, Squad, Subproblem};
 
 /// The work of an OpenCL device's first launch.
 const FIRST_BUDGET: f64 = 512.0;
+/// A host turn does only this share of its budget while others wait for its subproblems.
+const HURRIED_SHARE: f64 = 0.125;
 /// A team's counters must not overflow within a launch.
 const LARGEST_BUDGET: f64 = 1e7;
 /// A launch ends early once one team in this many is idle, but runs that share of its budget.
@@ -273,7 +275,8 @@ impl Worker for Teams<'_> {
         self.assign_roles(inbox.outlook);
         self.read_news(&mut inbox);
         if self.is_solitary() {
-            self.budget = inbox.budget as f64;
+            self.budget =
+                inbox.budget as f64 * if inbox.demand.hungry > 0 { HURRIED_SHARE } else { 1.0 };
         }
         let (shortfall, holdings) = (self.shortfall(), &mut self.squad.holdings);
         let branches = holdings.split(shortfall);
