@@ -14,6 +14,7 @@ mod highs;
 mod pool;
 mod relaxation;
 mod rows;
+mod separation;
 mod simplex;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,8 @@ use self::deductions::Deductions;
 use self::highs::Highs;
 use self::pool::Pool;
 use self::relaxation::{Objective, Relaxation, Structures};
-use self::rows::{Column, Range};
+use self::rows::{Column, Expression, Range};
+use self::separation::Separation;
 use self::simplex::{Answer, Simplex, Status};
 use super::literal::Literal;
 use super::propagator::{Advice, Context, Event, Failure, Past, Propagator};
@@ -39,13 +41,10 @@ const LINE_WORK: u64 = 12;
 /// A solve is cut short after about this much work, but not before so many iterations.
 const LONGEST_SOLVE: u64 = 2_000_000;
 const LEAST_ITERATIONS: u64 = 100;
+/// The simplex stops this far past the cutoff, so that the exact sum is past it as well.
+const CUTOFF_MARGIN: f64 = 0.01;
 /// Below the root, a node adds violated rows and solves again this often.
 const ROUNDS_AT_A_NODE: u32 = 3;
-/// Cuts are sought until so many rounds in a row have gained less than this share of all the gain.
-const FRUITLESS_ROUNDS: u32 = 4;
-const FRUITFUL_SHARE: f64 = 0.001;
-/// After that, a restart brings another round once there have been this many solves since.
-const SOLVES_BETWEEN_ROUNDS: u64 = 200;
 /// Columns are dropped once no more than this share would be left.
 const SHRUNK_SHARE: f64 = 0.8;
 
@@ -73,35 +72,6 @@ pub struct Lp {
     adviser: Adviser,
     allowance: Allowance,
     random: fastrand::Rng,
-}
-
-/// How the rounds of cuts have been going.
-#[derive(Default)]
-struct Separation {
-    /// The objective's bound before the first round, and before the latest.
-    first: Option<f64>,
-    latest: f64,
-    fruitless: u32,
-    /// Since the latest.
-    solves: u64,
-}
-
-impl Separation {
-    /// Given the bound now.
-    fn goes_on(&mut self, bound: f64) -> bool {
-        if self.fruitless > FRUITLESS_ROUNDS {
-            if self.solves < SOLVES_BETWEEN_ROUNDS {
-                return false;
-            }
-            self.fruitless = FRUITLESS_ROUNDS - 1;
-        }
-        self.solves = 0;
-        let whole_gain = *self.first.get_or_insert(bound) - bound;
-        let gain = std::mem::replace(&mut self.latest, bound) - bound;
-        self.fruitless =
-            if gain > FRUITFUL_SHARE * whole_gain + TOLERANCE { 0 } else { self.fruitless + 1 };
-        self.fruitless <= FRUITLESS_ROUNDS
-    }
 }
 
 impl Lp {
@@ -208,11 +178,14 @@ impl Lp {
             self.live_columns as u64,
             self.pool.active_terms as u64,
         );
+        // Fitted to HiGHS's times, as a clock would keep runs from repeating.
         let iteration_work = 200 + 2 * rows + columns / 2 + terms / 16;
         let iterations = (LONGEST_SOLVE / iteration_work).max(LEAST_ITERATIONS);
-        // The margin leaves the exact sum clear of the cutoff as well.
-        let status =
-            self.simplex.solve(self.cutoff(&self.ranges) - 0.01, iterations, &mut self.answer);
+        let status = self.simplex.solve(
+            self.cutoff(&self.ranges) - CUTOFF_MARGIN,
+            iterations,
+            &mut self.answer,
+        );
         self.is_optimal = status == Status::Optimal;
         self.pool.note_answer(&self.answer);
         (
@@ -233,9 +206,8 @@ impl Lp {
         };
         for &sign in signs {
             let inequality = self.adder.derive(self.pool.rows(), &self.answer.multipliers, sign);
-            let is_telling = |each: &rows::Expression| {
-                status != Status::Infeasible || each.least(&self.ranges) > 0
-            };
+            let is_telling =
+                |each: &Expression| status != Status::Infeasible || each.least(&self.ranges) > 0;
             if let Some(inequality) = inequality.filter(is_telling) {
                 return self.deductions.enforce(context, &inequality, &self.columns, &self.ranges);
             }
@@ -265,37 +237,45 @@ impl Lp {
     }
 
     /// After an optimal solve. Returns whether it added rows.
-    fn strengthen(&mut self, context: &mut Context) -> bool {
-        let (at_root, bound) = (context.level() == 0, self.objective_value());
+    fn strengthen(&mut self, at_root: bool) -> bool {
         let (point, simplex) = (&self.answer.point, &mut *self.simplex);
         if at_root {
             self.adviser.root_point.clone_from(point);
         } else if self.rounds >= ROUNDS_AT_A_NODE {
             return false;
         }
-        let has_added = self.pool.add_violated(point, simplex)
-            || match &self.structures {
-                Some(structures) if at_root && self.separation.goes_on(bound) => {
-                    let (ranges, pool, adder, random) =
-                        (&self.ranges, &self.pool, &mut self.adder, &mut self.random);
-                    let mut round =
-                        Round { point, ranges, pool, adder, random, found: Vec::new(), work: 0 };
-                    let cuts = round.separate(structures, simplex);
-                    context.work += round.work;
-                    log::debug!(
-                        "the relaxation's bound is {bound:.2} with {} rows, and gets {} cuts",
-                        pool.active.len(),
-                        cuts.len()
-                    );
-                    self.pool.add_cuts(cuts, simplex)
-                }
-                _ => false,
-            };
+        let has_added = self.pool.add_violated(point, simplex) || (at_root && self.add_cuts());
         // The basis is factorised again anyway.
         if has_added {
-            self.pool.remove_idle(point, at_root, simplex);
+            self.pool.remove_idle(&self.answer.point, at_root, &mut *self.simplex);
         }
         has_added
+    }
+
+    /// Returns whether there were any.
+    fn add_cuts(&mut self) -> bool {
+        let bound = self.objective_value();
+        let Some(structures) = self.structures.as_ref().filter(|_| self.separation.goes_on(bound))
+        else {
+            return false;
+        };
+        let mut round = Round {
+            point: &self.answer.point,
+            ranges: &self.ranges,
+            pool: &self.pool,
+            adder: &mut self.adder,
+            random: &mut self.random,
+            found: Vec::new(),
+            work: 0,
+        };
+        let cuts = round.separate(structures, &mut *self.simplex);
+        self.pool.work += round.work;
+        let rows = self.pool.active.len();
+        log::debug!(
+            "the relaxation reaches {bound:.2} with {rows} rows, and gets {} cuts",
+            cuts.len()
+        );
+        self.pool.add_cuts(cuts, &mut *self.simplex)
     }
 }
 
@@ -327,7 +307,7 @@ impl Propagator for Lp {
         };
         self.adviser.observe(context.level(), bound, &self.ranges);
         let outcome = self.deduce(context, status);
-        let has_added = self.is_optimal && outcome.is_ok() && self.strengthen(context);
+        let has_added = self.is_optimal && outcome.is_ok() && self.strengthen(context.level() == 0);
         self.is_optimal &= !has_added;
         self.is_current = self.is_optimal;
         self.shrink(context);
@@ -336,7 +316,7 @@ impl Propagator for Lp {
         if goes_on {
             context.run_again();
         }
-        self.separation.solves += 1;
+        self.separation.note_solve();
         context.work +=
             work + std::mem::take(&mut self.adder.work) + std::mem::take(&mut self.pool.work);
         self.allowance.note_solve(context.work, outcome.is_err(), matches!(outcome, Ok(true)));
