@@ -150,9 +150,11 @@ fn after_propagation(
 ) -> Result<(), Stop> {
     use Pass::*;
     limits::check(simplifier)?;
-    let sequence = [Dual, Substitution, Parallel, Tightening, Cliques, Dominated];
-    if passes.run(&sequence, simplifier, model)? {
-        limits::check(simplifier)?;
+    for pass in [Dual, Substitution, Parallel, Tightening, Cliques, Dominated] {
+        // Each computes on the promise that every sum fits, which the one before may have broken.
+        if passes.run(&[pass], simplifier, model)? {
+            limits::check(simplifier)?;
+        }
     }
     Ok(())
 }
