@@ -33,6 +33,13 @@ impl Not for Atom {
     }
 }
 
+impl Goal {
+    /// Whether every solution is wanted.
+    pub fn enumerates(self) -> bool {
+        matches!(self, Self::List | Self::Count)
+    }
+}
+
 impl Step {
     pub fn is_open(self) -> bool {
         self.code & STEP_OPEN != 0

@@ -121,9 +121,7 @@ impl Exchange {
 
     /// A list or a count needs the learning workers only while it may be empty.
     pub fn has_use_for(&self, settings: &Settings) -> bool {
-        !(matches!(self.goal, Goal::List | Goal::Count)
-            && self.is_feasible
-            && settings.is_for_host_alone())
+        !(self.goal.enumerates() && self.is_feasible && settings.is_for_host_alone())
     }
 
     /// Whether an idle worker would now have something to do.

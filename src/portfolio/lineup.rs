@@ -30,7 +30,7 @@ pub fn for_host(Job { task, parameters }: &Job, thread: usize) -> Lineup {
         return dealt(&parameters.workers, thread, threads);
     }
     // Until a first solution shows otherwise, learning may prove that there is none to list.
-    if task.enumerates()
+    if task.goal.enumerates()
         && task.suits_learning
         && strategy != Strategy::Complete
         && thread + 1 == threads

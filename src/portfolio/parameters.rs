@@ -155,7 +155,7 @@ impl Parameters {
             _ if options.threads <= 1 && has_leftmost => Order::Leftmost,
             _ => Order::Free,
         };
-        let enumerates = matches!(goal, Goal::List | Goal::Count);
+        let enumerates = goal.enumerates();
         let limit = options.solution_limit.filter(|&limit| limit > 0 && goal != Goal::Count);
         Request {
             goal,

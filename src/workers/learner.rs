@@ -24,8 +24,6 @@ pub struct Strategy {
     pub optimistic: bool,
     /// Whether it has the linear relaxation.
     pub relaxes: bool,
-    /// Whether it has the strong propagators.
-    pub strong: bool,
 }
 
 pub struct Learner<'a> {
@@ -43,7 +41,7 @@ pub struct Learner<'a> {
 impl<'a> Learner<'a> {
     pub fn new(task: &'a Task, image: &'a Image, strategy: &'a Strategy, seed: u64) -> Self {
         let mut solver = Solver::new(image, strategy.grain, seed);
-        let is_strong = strategy.strong && add_strong(&mut solver, &task.model);
+        let is_strong = add_strong(&mut solver, &task.model);
         let shaving = (is_strong && !strategy.relaxes).then(Shaving::default);
         if let Some(lp) =
             strategy.relaxes.then(|| Lp::new(&task.model, solver.trail(), true, seed)).flatten()

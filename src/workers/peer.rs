@@ -63,7 +63,7 @@ impl<'a> Peer<'a> {
 
     /// After [`Halt::Solved`], which it passes on unless better solutions are wanted.
     pub fn keep_solution(&mut self, solver: &mut Solver) -> Result<(), Halt> {
-        if self.task.enumerates() {
+        if self.task.goal.enumerates() {
             return Err(Halt::Solved);
         }
         let solution = self.unreported.insert(self.task.solution(solver.take_solution()));
@@ -83,7 +83,7 @@ impl<'a> Peer<'a> {
         // Narrower domains would change the order of a tree whose order matters.
         let has_bounds = solver.take_root_changed()
             && self.task.order != Order::Leftmost
-            && !self.task.enumerates();
+            && !self.task.goal.enumerates();
         let least = &solver.root()[..2 * self.task.image.variable_count()];
         let bounds = has_bounds.then(|| Bounds { cutoff, least: least.into() });
         let beyond_cutoff = match halt {

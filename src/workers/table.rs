@@ -47,10 +47,8 @@ const USUAL: Strategy = Strategy {
     cycle: &[Activity],
     optimistic: false,
     relaxes: false,
-    strong: true,
 };
-const CORE_GUIDED: Approach =
-    Approach { opens_sums: true, restart: Restart::Luby(100), strong: true };
+const CORE_GUIDED: Approach = Approach { opens_sums: true, restart: Restart::Luby(100) };
 
 workers! {
     TREE "tree" = Method::Teams(Duty::Tree);
@@ -109,7 +107,7 @@ impl Settings {
     pub fn objection(&self, task: &Task) -> Option<&'static str> {
         match self.method {
             Method::Teams(Duty::Tree) | Method::Specialised => None,
-            _ if task.enumerates() => Some("it cannot list or count"),
+            _ if task.goal.enumerates() => Some("it cannot list or count"),
             Method::Teams(_) => None,
             _ if !task.suits_learning => Some("the model is too large for learning"),
             Method::Lns(_) | Method::Cores(_) if task.goal != Goal::Optimise => {

@@ -80,11 +80,6 @@ impl Task {
         }))
     }
 
-    /// Whether every solution is wanted, which only the shared tree gives.
-    pub fn enumerates(&self) -> bool {
-        matches!(self.goal, Goal::List | Goal::Count)
-    }
-
     /// Whether the annotation orders the solutions alike, however much propagation prunes.
     pub fn has_static_order(&self) -> bool {
         use ValueOrder::*;

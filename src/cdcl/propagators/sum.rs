@@ -46,16 +46,20 @@ impl Sum {
         });
         narrowed.chain((slack < 0).then_some(Literal::FALSE))
     }
+}
 
-    /// As [`Propagator::propagate`], under any tag.
-    pub fn enforce(&self, context: &mut Context, tag: u32) -> Result<(), Failure> {
-        context.work += self.terms.len() as u64;
-        let consequences: Vec<_> = self.consequences(context).collect();
-        consequences.into_iter().try_for_each(|literal| context.impose(literal, tag))
+impl Propagator for Sum {
+    fn events(&self) -> Vec<Event> {
+        self.terms.iter().map(|term| Event::Bound(term.slot)).collect()
     }
 
-    /// As [`Propagator::explain`].
-    pub fn justify(&self, past: &Past, needed: Literal, reason: &mut Vec<Literal>) {
+    fn propagate(&mut self, context: &mut Context) -> Result<(), Failure> {
+        context.work += self.terms.len() as u64;
+        let consequences: Vec<_> = self.consequences(context).collect();
+        consequences.into_iter().try_for_each(|literal| context.impose(literal, 0))
+    }
+
+    fn explain(&mut self, past: &Past, _: u32, needed: Literal, reason: &mut Vec<Literal>) {
         // Were the needed bound broken, the sum would exceed its limit.
         let broken = !needed;
         let is_pruned = |slot: usize| needed != Literal::FALSE && slot == broken.slot();
@@ -70,19 +74,5 @@ impl Sum {
             });
             reason.extend(essential.map(|change| Literal::at_least(term.slot, change.after)));
         }
-    }
-}
-
-impl Propagator for Sum {
-    fn events(&self) -> Vec<Event> {
-        self.terms.iter().map(|term| Event::Bound(term.slot)).collect()
-    }
-
-    fn propagate(&mut self, context: &mut Context) -> Result<(), Failure> {
-        self.enforce(context, 0)
-    }
-
-    fn explain(&mut self, past: &Past, _: u32, needed: Literal, reason: &mut Vec<Literal>) {
-        self.justify(past, needed, reason);
     }
 }

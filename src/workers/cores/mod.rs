@@ -27,8 +27,6 @@ pub struct Approach {
     /// Whether a summed objective is taken apart. If not, its own bound is pushed.
     pub opens_sums: bool,
     pub restart: Restart,
-    /// Whether it has the strong propagators.
-    pub strong: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -67,9 +65,7 @@ impl<'a> Cores<'a> {
             .flatten()
             .unwrap_or_else(alone);
         let mut solver = Solver::new(image, Grain::Atoms, seed);
-        if approach.strong {
-            add_strong(&mut solver, &task.model);
-        }
+        add_strong(&mut solver, &task.model);
         solver.branch_by(Branching::Activity);
         Self {
             approach,

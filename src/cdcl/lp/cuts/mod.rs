@@ -69,6 +69,12 @@ impl Round<'_> {
         (self.point[column] - self.point[column].round()).abs() > TOLERANCE
     }
 
+    /// The bound that a column is nearer to at the point: its lower with 1, or its upper with -1.
+    fn nearer_end(&self, column: ColumnId) -> (i64, i128) {
+        let ((low, high), value) = (self.ranges[column], self.point[column]);
+        if value - low as f64 <= high as f64 - value { (low, 1) } else { (high, -1) }
+    }
+
     /// How far a column is from the end that makes its term least, as an expression and at the point.
     fn rise(&self, column: ColumnId, weight: i128) -> (Expression, f64) {
         let (low, high) = self.ranges[column];

@@ -92,9 +92,8 @@ impl Round<'_> {
         let divisor = largest / LARGEST_WEIGHT + 1;
         let (mut tidy, mut limit) = (Expression::default(), -cut.constant);
         for (column, weight) in cut.terms {
-            let ((low, high), value) = (self.ranges[column], self.point[column]);
-            let (end, sign) =
-                if value - low as f64 <= high as f64 - value { (low, 1) } else { (high, -1) };
+            let (low, high) = self.ranges[column];
+            let (end, sign) = self.nearer_end(column);
             limit -= weight * i128::from(end);
             if low < high {
                 let weight = sign * (sign * weight).div_euclid(divisor);

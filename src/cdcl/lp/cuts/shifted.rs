@@ -69,8 +69,7 @@ impl Round<'_> {
         self.work += 4 * sum.terms.len() as u64;
         for (column, weight) in sum.terms {
             let ((low, high), value) = (self.ranges[column], self.point[column]);
-            let (end, sign) =
-                if value - low as f64 <= high as f64 - value { (low, 1) } else { (high, -1) };
+            let (end, sign) = self.nearer_end(column);
             shifted.limit -= weight * i128::from(end);
             shifted.items.extend((low < high).then(|| Item {
                 source: Source::Column { column, end, sign },
