@@ -62,6 +62,10 @@ pub struct Options {
     #[arg(long)]
     pub count: bool,
 
+    /// If there is no solution, print a minimal set of constraints that conflict
+    #[arg(long)]
+    pub explain: bool,
+
     /// Stop once the objective is within this share of its own size from its bound
     #[arg(long, value_name = "SHARE", default_value_t, value_parser = share)]
     pub relative_gap: f64,

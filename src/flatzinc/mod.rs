@@ -2,6 +2,7 @@
 
 mod argument;
 mod declaration;
+mod directives;
 mod fault;
 mod limits;
 mod literal;
@@ -39,7 +40,7 @@ pub fn read(path: &Path) -> Result<Program> {
         (path.to_string_lossy(), std::fs::read(path))
     };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
-    // Only comments and strings can hold other than ASCII, and both are ignored.
+    // Only comments and strings can hold other than ASCII, and neither affects a solution.
     parse(&name, &String::from_utf8_lossy(&bytes))
 }
 

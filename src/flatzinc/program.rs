@@ -7,7 +7,7 @@ use crate::int_set::IntSet;
 use crate::parameter::Type;
 
 /// A declared variable. A declaration with `= value` also adds an equality constraint.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Declaration {
     pub name: CompactString,
     pub kind: Type,
@@ -29,7 +29,7 @@ pub enum Strength {
 }
 
 /// A constraint item. Its arguments fit its predicate in number, type and length.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub predicate: Predicate,
     pub reification: Reification,
@@ -42,7 +42,7 @@ pub struct Call {
 }
 
 /// Something to print for each solution.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Output {
     pub name: Box<str>,
     pub kind: Type,
@@ -70,13 +70,45 @@ pub enum Annotation {
     Text,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     pub variables: Vec<Declaration>,
     pub constraints: Vec<Call>,
     pub outputs: Vec<Output>,
     pub goal: Goal,
     pub annotations: Vec<Annotation>,
+    pub directives: Directives,
+}
+
+/// What a file says beside its constraints: where they come from, which of them are only assumed,
+/// and what to do at a restart.
+#[derive(Clone, Debug, Default)]
+pub struct Directives {
+    /// Each with the position of its call, ascending.
+    pub remarks: Vec<(usize, Remark)>,
+    pub on_restart: Vec<OnRestart>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remark {
+    /// The modeller's name for the constraint.
+    Name(Box<str>),
+    /// The compiler's call stack, which it keeps with `--keep-paths`.
+    Path(Box<str>),
+    /// The call makes its first argument true, which the model only assumes.
+    Assumption,
+    /// The call makes its first argument true, which switches on this part of a rewritten model.
+    Part(Box<str>),
+}
+
+/// A call of MiniZinc's `on_restart` library. The solver sets each `result` at every restart.
+#[derive(Clone, Debug)]
+pub enum OnRestart {
+    Status { result: Argument },
+    Solution { input: Argument, result: Argument },
+    LastValue { input: Argument, result: Argument },
+    Uniform { low: Argument, high: Argument, result: Argument },
+    Complete { marker: Argument },
 }
 
 /// What a solution gives one variable.

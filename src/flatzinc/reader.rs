@@ -2,9 +2,9 @@
 
 use super::fault::{Result, newlines, refuse};
 use super::scope::Scope;
-use super::signature::Signature;
+use super::signature::{Parameter, Signature};
 use super::syntax::{self, Pair, Pairs, Rule, optional, required};
-use super::{Argument, Call, Goal, Program, Strength, Type};
+use super::{Argument, Call, Directives, Goal, Program, Strength, Type};
 
 pub struct Reader<'a> {
     /// The text from the end of the last item that was accepted.
@@ -25,6 +25,7 @@ impl<'a> Reader<'a> {
             outputs: Vec::new(),
             goal: Goal::Satisfy,
             annotations: Vec::new(),
+            directives: Directives::default(),
         };
         Self { rest: text, line: 1, scope: Scope::for_text(text), program, variable_count: 0 }
     }
@@ -63,10 +64,36 @@ impl<'a> Reader<'a> {
     fn constraint(&mut self, mut parts: Pairs<'a>) -> Result<'a, ()> {
         let name = required(&mut parts).as_str();
         let expressions = required(&mut parts).into_inner();
-        let signature = signature(name, expressions.len())?;
 
+        let mut strength = Strength::Default;
+        while let Some(annotation) = next_annotation(&mut parts)? {
+            match annotation.as_str() {
+                "domain" | "domain_propagation" => strength = Strength::Domain,
+                "bounds" | "bounds_propagation" => strength = Strength::Bounds,
+                _ => self.note_source(annotation),
+            }
+        }
+        if name.starts_with("fzn_") {
+            return self.directive(name, expressions);
+        }
+        let signature = signature(name, expressions.len())?;
+        let arguments = self.arguments(name, &signature.parameters, expressions)?;
+        if let Some(need) = signature.unmet_shape(&arguments) {
+            refuse!(name, "`{name}` needs {need}");
+        }
+        self.post(signature, arguments.into(), strength);
+        Ok(())
+    }
+
+    /// Takes as many expressions as there are parameters.
+    pub fn arguments(
+        &mut self,
+        name: &'a str,
+        parameters: &[Parameter],
+        expressions: Pairs<'a>,
+    ) -> Result<'a, Vec<Argument>> {
         let mut arguments = Vec::with_capacity(expressions.len());
-        for (expression, parameter) in expressions.zip(&signature.parameters) {
+        for (expression, parameter) in expressions.zip(parameters) {
             let text = expression.as_str();
             let typed = self.scope.discrete(expression)?;
             if !typed.fits(*parameter) {
@@ -78,20 +105,7 @@ impl<'a> Reader<'a> {
             }
             arguments.push(typed.argument);
         }
-        if let Some(need) = signature.unmet_shape(&arguments) {
-            refuse!(name, "`{name}` needs {need}");
-        }
-
-        let mut strength = Strength::Default;
-        while let Some(annotation) = next_annotation(&mut parts)? {
-            match annotation.as_str() {
-                "domain" | "domain_propagation" => strength = Strength::Domain,
-                "bounds" | "bounds_propagation" => strength = Strength::Bounds,
-                _ => {}
-            }
-        }
-        self.post(signature, arguments.into(), strength);
-        Ok(())
+        Ok(arguments)
     }
 
     pub fn post(

@@ -75,6 +75,10 @@ fn remove(plugin: &Plugin) -> io::Result<bool> {
     ignoring(ErrorKind::NotFound, fs::remove_file(&plugin.configuration))?;
     for name in fs::read_to_string(&manifest)?.lines() {
         ignoring(ErrorKind::NotFound, fs::remove_file(plugin.library_folder.join(name)))?;
+        for folder in Path::new(name).ancestors().skip(1) {
+            // Each stays until the last file in it has gone.
+            _ = fs::remove_dir(plugin.library_folder.join(folder));
+        }
     }
     fs::remove_file(manifest)?;
     ignoring(ErrorKind::DirectoryNotEmpty, fs::remove_dir(&plugin.library_folder))?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use fs_err as fs;
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 
 use super::configuration::configuration;
 
@@ -24,9 +24,9 @@ impl Plugin {
         Self { solvers_folder, configuration, library_folder: root.join("pharos") }
     }
 
-    /// The names of the files that `write` puts in the library folder.
+    /// The files that `write` puts in the library folder, by their paths from there.
     pub fn library_files() -> impl Iterator<Item = &'static Path> {
-        LIBRARY.files().map(|file| file.path())
+        files_in(&LIBRARY).into_iter().map(File::path)
     }
 
     /// Writes the library, and a configuration that names the running executable.
@@ -36,10 +36,14 @@ impl Plugin {
             format!("MiniZinc cannot run {}, whose path is not UTF-8", executable.display())
         })?;
         fs::create_dir_all(&self.library_folder)?;
-        for file in LIBRARY.files() {
-            fs::write(self.library_folder.join(file.path()), file.contents())?;
-        }
+        LIBRARY.extract(&self.library_folder).with_context(|| {
+            format!("cannot write the library to {}", self.library_folder.display())
+        })?;
         fs::create_dir_all(&self.solvers_folder)?;
         Ok(fs::write(&self.configuration, configuration(executable, "../pharos"))?)
     }
+}
+
+fn files_in(folder: &'static Dir) -> Vec<&'static File<'static>> {
+    folder.files().chain(folder.dirs().flat_map(files_in)).collect()
 }
