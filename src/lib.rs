@@ -3,12 +3,14 @@
 //! `app` and `minizinc` get a FlatZinc file, `flatzinc` reads it, `lower` makes a `model` of it, and
 //! `presolve` simplifies that. The `portfolio` then runs `workers`, which search with the engine of
 //! `kernel` and the learning solver of `cdcl`. `solve` has `verify` check every solution before
-//! `app` prints it.
+//! `app` prints it. `hierarchy` and `explain` each do their job by solving several programs.
 
 mod app;
 mod cdcl;
 mod cli;
+mod explain;
 mod flatzinc;
+mod hierarchy;
 mod int_set;
 mod kernel;
 mod lower;

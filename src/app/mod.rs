@@ -2,13 +2,17 @@
 
 mod devices;
 mod doctor;
+mod explanation;
 mod output;
+mod patience;
 mod process;
 mod progress;
 mod protocol;
 mod session;
 
+use std::collections::HashSet;
 use std::io::{self, Write};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -22,12 +26,16 @@ use crate::minizinc;
 pub fn run() -> ! {
     let started = Instant::now();
     let cli = Cli::parse();
+    // A run may solve many programs, and each can give the same warning.
+    let warned = Mutex::new(HashSet::new());
+    let is_new = move |text| warned.lock().is_ok_and(|mut warned| warned.insert(text));
     env_logger::Builder::new()
         .filter_module(
             "pharos",
             if cli.options.verbose { LevelFilter::Debug } else { LevelFilter::Warn },
         )
         .format(move |line, record| match record.level() {
+            log::Level::Warn if !is_new(record.args().to_string()) => Ok(()),
             log::Level::Warn => writeln!(line, "pharos: warning: {}", record.args()),
             _ => {
                 writeln!(line, "pharos: {:8.3}s {}", started.elapsed().as_secs_f64(), record.args())

@@ -5,26 +5,27 @@
 //! and the child processes.
 
 use std::fs::File;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
 use super::output::Output;
+use super::patience::{Patience, WATCH_INTERVAL};
 use super::process::Interruption;
-use super::protocol;
+use super::{explanation, protocol};
 use crate::cli::Cli;
-use crate::flatzinc::{self, Assignment};
+use crate::flatzinc::{self, Program};
+use crate::hierarchy::{self, Print};
 use crate::kernel::layout::Goal;
-use crate::minizinc::{Compilation, Formatter, Input};
+use crate::minizinc::{Compilation, Formatter, Input, Sources};
 use crate::options::Options;
 use crate::solve::{self, Handle, Outcome};
 
-const WATCH_INTERVAL: Duration = Duration::from_millis(4);
 /// How long a run that is told to stop waits for a reader that takes nothing.
 const SHORT_PATIENCE: Duration = Duration::from_millis(50);
 const LONG_PATIENCE: Duration = Duration::from_secs(1);
@@ -36,9 +37,17 @@ struct Session {
     started: Instant,
     output: Output,
     interruption: Interruption,
-    handle: Handle,
+    /// Of the latest search. A hierarchy of goals has several.
+    handle: Mutex<Arc<Handle>>,
     /// Set by the thread that will print the ending.
     claimed: AtomicBool,
+}
+
+/// A program that has no solution, and the last lines to print about it.
+struct Refutation {
+    program: Arc<Program>,
+    formatter: Option<Formatter>,
+    ending: String,
 }
 
 pub fn run(cli: Cli, stdout: File, started: Instant) -> Result<()> {
@@ -48,35 +57,61 @@ pub fn run(cli: Cli, stdout: File, started: Instant) -> Result<()> {
         started,
         interruption: Interruption::watch(&stdout)?,
         output: Output::new(stdout),
-        handle: Handle::default(),
+        handle: Mutex::default(),
         claimed: AtomicBool::new(false),
     });
-    let mut compilation = match input {
-        Input::FlatZinc(path) => return session.supervise(move |own| own.solve(&path, None)),
-        Input::MiniZinc(sources) => Compilation::start(&sources)?,
+    let sources = match input {
+        Input::FlatZinc(path) => return session.answer(path, None, None),
+        Input::MiniZinc(sources) => sources,
     };
-    while !compilation.is_finished()? {
-        if session.should_stop() {
-            ensure!(!cli.compile_only, "stopped before the model was compiled");
-            return session.print_unknown();
-        }
-        thread::sleep(WATCH_INTERVAL);
+    let mut compilation = Compilation::start(&sources)?;
+    if !Patience(&|| session.should_stop()).waits_for(|| compilation.is_finished())? {
+        ensure!(!cli.compile_only, "stopped before the model was compiled");
+        return session.print_unknown();
     }
     let path = compilation.flatzinc();
     if cli.compile_only {
         session.claim();
-        return session.supervise(move |own| Ok(own.output.print(fs_err::read(path)?)?));
+        session.supervise(move |own| Ok(own.output.print(fs_err::read(path)?)?))?;
+        return Ok(());
     }
-    let formatter = compilation.formatter()?;
-    session.supervise(move |own| own.solve(&path, Some(formatter)))
+    session.answer(path, Some(sources), Some(compilation.formatter()?))
 }
 
 impl Session {
-    /// Runs `work` on a thread of its own, until it ends or is no longer worth waiting for.
-    fn supervise(
+    /// Solves the FlatZinc and, if it has no solution, says what it can about why.
+    fn answer(
         self: &Arc<Self>,
-        work: impl FnOnce(&Self) -> Result<()> + Send + 'static,
+        flatzinc: PathBuf,
+        sources: Option<Sources>,
+        formatter: Option<Formatter>,
     ) -> Result<()> {
+        let refutation = self.supervise(move |own| own.solve(&flatzinc, formatter))?;
+        let Some(Refutation { program, mut formatter, ending }) = refutation.flatten() else {
+            return Ok(());
+        };
+        let patience = Patience(&|| self.should_stop());
+        self.print_formatted(
+            explanation::core(&program, &self.options, patience)?,
+            &mut formatter,
+        )?;
+        if self.options.explain {
+            self.output.print(explanation::conflict(
+                &program,
+                sources,
+                &self.options,
+                patience,
+            )?)?;
+        }
+        std::mem::forget(program);
+        Ok(self.output.print(ending)?)
+    }
+
+    /// Runs `work` on a thread of its own, until it ends or is no longer worth waiting for.
+    fn supervise<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<Option<T>> {
         let (sender, finished) = mpsc::channel();
         let session = self.clone();
         thread::Builder::new().name("solve".into()).spawn(move || sender.send(work(&session)))?;
@@ -87,28 +122,32 @@ impl Session {
         result
     }
 
-    fn watch(&self, finished: &mpsc::Receiver<Result<()>>) -> Result<()> {
+    fn watch<T>(&self, finished: &mpsc::Receiver<Result<T>>) -> Result<Option<T>> {
         loop {
             match finished.recv_timeout(WATCH_INTERVAL) {
-                Ok(result) => return result,
+                Ok(result) => return result.map(Some),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => bail!("internal error while solving"),
             }
+            let handle = self.handle();
             if self.should_stop() {
-                self.handle.stop();
+                handle.stop();
                 if self.claim() {
-                    return self.print_unknown();
-                } else if self.output.is_blocked_for(self.patience()) {
-                    return Ok(());
+                    return self.print_unknown().map(|()| None);
+                } else if self.output.is_blocked_for(self.time_for_reader()) {
+                    return Ok(None);
                 }
                 let is_late = self.interruption.age().is_some_and(|age| age > LAST_CALL);
                 ensure!(!is_late, "stopped before the last solution could be printed");
-            } else if let (Some(progress), Some(search)) =
-                (&self.output.progress, self.handle.search())
+            } else if let (Some(progress), Some(search)) = (&self.output.progress, handle.search())
             {
-                progress.update(search, self.handle.objective_bound());
+                progress.update(search, handle.objective_bound());
             }
         }
+    }
+
+    fn handle(&self) -> Arc<Handle> {
+        self.handle.lock().expect("nothing panics while holding this").clone()
     }
 
     fn should_stop(&self) -> bool {
@@ -117,8 +156,8 @@ impl Session {
     }
 
     /// The end of a list that is cut short anyway is worth less than the one best solution.
-    fn patience(&self) -> Duration {
-        let lists = self.handle.search().is_some_and(|search| search.job.task.goal == Goal::List);
+    fn time_for_reader(&self) -> Duration {
+        let lists = self.handle().search().is_some_and(|search| search.job.task.goal == Goal::List);
         match (self.interruption.age().is_some(), lists) {
             (true, true) => SHORT_PATIENCE,
             (false, false) => Duration::MAX,
@@ -136,45 +175,75 @@ impl Session {
         Ok(self.output.print(ending)?)
     }
 
-    fn solve(&self, flatzinc: &Path, mut formatter: Option<Formatter>) -> Result<()> {
-        let program = flatzinc::read(flatzinc)?;
+    /// Prints the ending too, unless there is no solution.
+    fn solve(
+        &self,
+        flatzinc: &Path,
+        mut formatter: Option<Formatter>,
+    ) -> Result<Option<Refutation>> {
+        let mut program = Arc::new(flatzinc::read(flatzinc)?);
         log::info!(
             "read {} variables and {} constraints",
             program.variables.len(),
             program.constraints.len()
         );
-        let prepared = solve::prepare(&program, &self.options)?;
         if !self.claim() {
-            return Ok(());
+            return Ok(None);
         }
+        let outcome = hierarchy::solve(
+            &mut program,
+            &self.options,
+            |program, options, print| self.search(program, options, print),
+            &mut |program, batch| {
+                self.print_formatted(protocol::solutions(program, batch), &mut formatter)
+            },
+        )?;
+        let ending = protocol::ending(outcome, self.handle().search(), &self.options, self.started);
+        if outcome.exhausted && outcome.solutions == 0 {
+            return Ok(Some(Refutation { program, formatter, ending }));
+        }
+        self.output.print(ending)?;
+        // Freeing a large program piece by piece would only delay the exit.
+        std::mem::forget(program);
+        Ok(None)
+    }
+
+    fn search(
+        &self,
+        program: &Arc<Program>,
+        options: &Options,
+        print: &mut Print,
+    ) -> Result<Outcome> {
+        let (own_program, own_options) = (program.clone(), options.clone());
+        let prepare = move || solve::prepare(&own_program, &own_options);
+        let Some(prepared) = Patience(&|| self.should_stop()).runs(prepare)? else {
+            return Ok(Outcome::default());
+        };
         if let Some(job) = &prepared.job {
             log::info!("host threads: {}", job.parameters.threads);
         }
-        if self.options.print_model {
-            self.output.print(protocol::model(prepared.job.as_ref().map(|job| &job.task)))?;
-        }
         let root = prepared.job.as_ref().map(|job| &job.task);
+        if options.print_model {
+            self.output.print(protocol::model(root))?;
+        }
         let mut shown_bound = root.map(|task| task.model.stated(task.image.objective_bounds().1));
-        let print = |batch: &[Assignment]| {
-            if self.options.statistics
-                && let Some(bound) = self.handle.objective_bound()
+        let handle = Arc::<Handle>::default();
+        *self.handle.lock().expect("nothing panics while holding this") = handle.clone();
+        solve::solve(program, prepared, &handle, |batch| {
+            if options.statistics
+                && let Some(bound) = handle.objective_bound()
                 && shown_bound.replace(bound) != Some(bound)
             {
                 self.output.print(protocol::bound(bound))?;
             }
-            let solutions = protocol::solutions(&program, batch);
-            Ok(match &mut formatter {
-                Some(formatter) if !batch.is_empty() => {
-                    self.output.print(formatter.format(&solutions)?)
-                }
-                _ => self.output.print(solutions),
-            }?)
-        };
-        let outcome = solve::solve(&program, prepared, &self.handle, print)?;
-        let search = self.handle.search();
-        self.output.print(protocol::ending(outcome, search, &self.options, self.started))?;
-        // Freeing a large program piece by piece would only delay the exit.
-        std::mem::forget(program);
-        Ok(())
+            print(program, batch)
+        })
+    }
+
+    fn print_formatted(&self, text: String, formatter: &mut Option<Formatter>) -> Result<()> {
+        Ok(match formatter {
+            Some(formatter) if !text.is_empty() => self.output.print(formatter.format(&text)?),
+            _ => self.output.print(text),
+        }?)
     }
 }

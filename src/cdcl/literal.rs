@@ -5,6 +5,7 @@ use std::ops::Not;
 use strum::VariantArray;
 
 use crate::kernel::layout::{ATOM_TESTS, Atom, Test};
+use crate::model::View;
 
 /// `x >= v`, `-x >= v`, `x = v` or `x != v`. In a nogood, the last two need `x` to have a bitmap.
 #[derive(
@@ -32,6 +33,10 @@ impl Literal {
     /// What `slot` holds the lower bound of is at most `value`.
     pub fn at_most(slot: usize, value: i64) -> Self {
         Self::at_least(slot ^ 1, -value)
+    }
+
+    pub fn view_at_least(view: View, value: i64) -> Self {
+        Self::at_least(2 * view.variable.index() + usize::from(view.negated), value - view.offset)
     }
 
     pub fn variable(self) -> usize {

@@ -21,6 +21,14 @@ pub enum Argument {
     Array(Items),
 }
 
+impl Argument {
+    /// Itself or its items, as far as they are variables.
+    pub fn variables(&self) -> impl Iterator<Item = DeclarationId> {
+        let items = if let Self::Array(items) = self { items } else { std::slice::from_ref(self) };
+        items.iter().filter_map(|item| if let Self::Variable(id) = item { Some(*id) } else { None })
+    }
+}
+
 /// One word wide, which makes every [`Argument`] a third smaller than a slice's pointer would.
 #[derive(Clone)]
 pub struct Items(ThinArc<(), Argument>);

@@ -2,7 +2,8 @@
 
 use compact_str::CompactString;
 
-use super::{Argument, Items, Predicate, Reification};
+use super::signature::Signature;
+use super::{Argument, DeclarationId, Items, Predicate, Reification};
 use crate::int_set::IntSet;
 use crate::parameter::Type;
 
@@ -17,6 +18,18 @@ pub struct Declaration {
     pub finite: bool,
     /// Marked `var_is_introduced` or `is_defined_var`: probably a function of other variables.
     pub derived: bool,
+}
+
+impl Declaration {
+    pub fn boolean(name: &str) -> Self {
+        let domain = IntSet::range(0, 1);
+        Self { name: name.into(), kind: Type::Bool, domain, finite: true, derived: false }
+    }
+
+    /// Whether it has no possible value.
+    pub fn is_empty(&self) -> bool {
+        self.kind != Type::Set && self.domain.is_empty()
+    }
 }
 
 /// The propagation strength that a constraint's annotation asks for.
@@ -39,6 +52,19 @@ pub struct Call {
     pub arguments: Box<[Argument]>,
     pub strength: Strength,
     pub line: u32,
+}
+
+impl Call {
+    /// A call that is on no line of the file. The arguments must fit the predicate.
+    pub fn named(name: &str, arguments: Box<[Argument]>) -> Self {
+        let Signature { name, predicate, reification, .. } = &Signature::named(name)[0];
+        let (predicate, reification) = (*predicate, *reification);
+        Self { predicate, reification, name, arguments, strength: Strength::Default, line: 0 }
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = DeclarationId> {
+        self.arguments.iter().flat_map(Argument::variables)
+    }
 }
 
 /// Something to print for each solution.
@@ -118,6 +144,6 @@ pub enum Value {
     Set(IntSet),
 }
 
-/// A value for each of a program's variables, by [`DeclarationId`](super::DeclarationId).
+/// A value for each of a program's variables, by [`DeclarationId`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assignment(pub Vec<Value>);

@@ -29,7 +29,21 @@ pub struct Compilation {
 impl Compilation {
     /// Returns at once. Whatever the compiler prints goes to standard error, unchanged.
     pub fn start(sources: &Sources) -> Result<Self> {
-        let tools = Tools::find()?;
+        Self::start_with(sources, || io::stderr().into())
+    }
+
+    /// For a model whose warnings have been shown before: the compiler is only heard with `-v`.
+    pub fn start_quietly(sources: &Sources) -> Result<Self> {
+        if log::log_enabled!(log::Level::Info) {
+            Self::start(sources)
+        } else {
+            Self::start_with(sources, Stdio::null)
+        }
+    }
+
+    fn start_with(sources: &Sources, messages: fn() -> Stdio) -> Result<Self> {
+        let tools =
+            sources.driver.clone().map_or_else(Tools::find, |path| Ok(Tools::Driver(path)))?;
         let folder = TempDir::with_prefix("pharos-").context("cannot make a temporary folder")?;
         let plugin = Plugin::under(folder.path());
         plugin.write()?;
@@ -41,10 +55,15 @@ impl Compilation {
         for define in &sources.defines {
             command.arg("-D").arg(define);
         }
+        for search_folder in &sources.search_folders {
+            command.arg("-I").arg(search_folder);
+        }
+        command.args(&sources.flags);
         for (index, file) in sources.files.iter().enumerate() {
             command.args(file_arguments(file, &folder.path().join(index.to_string()))?);
         }
-        let process = Process::start(command.stdin(Stdio::null()).stdout(io::stderr()))?;
+        let process =
+            Process::start(command.stdin(Stdio::null()).stdout(messages()).stderr(messages()))?;
         Ok(Self { process, folder, tools })
     }
 
@@ -106,7 +125,7 @@ mod tests {
         let given = files.iter().filter(|(name, _)| !name.starts_with("included"));
         let files = given.map(|(name, _)| folder.path().join(name)).collect();
         let defines = defines.iter().map(|&define| define.into()).collect();
-        Compilation::start(&Sources { files, defines }).unwrap()
+        Compilation::start(&Sources { files, defines, ..Sources::default() }).unwrap()
     }
 
     fn compile(files: &[(&str, &str)], defines: &[&str]) -> Result<Compilation> {

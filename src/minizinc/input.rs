@@ -1,5 +1,6 @@
 //! Telling FlatZinc from MiniZinc among the files on the command line.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -14,10 +15,23 @@ pub enum Input {
 }
 
 /// What the compiler is given. Each file is a model or data, and at least one is a model.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sources {
     pub(super) files: Vec<PathBuf>,
     pub(super) defines: Vec<String>,
+    pub(super) search_folders: Vec<PathBuf>,
+    pub(super) flags: Vec<OsString>,
+    /// The `minizinc` to compile with, if not the one on the path.
+    pub(super) driver: Option<PathBuf>,
+}
+
+impl Sources {
+    /// Compiled from these, each call has its source, and most changes to domains are calls.
+    pub fn traced(&self) -> Self {
+        let mut traced = self.clone();
+        traced.flags.extend(["-g".into(), "--keep-paths".into()]);
+        traced
+    }
 }
 
 impl Input {
@@ -28,7 +42,8 @@ impl Input {
             if let Some(stray) = files.iter().find(|file| !is_model(file) && !is_data(file)) {
                 bail!("{} is neither a model (.mzn) nor data (.dzn, .json)", stray.display());
             }
-            return Ok(Self::MiniZinc(Sources { files: files.clone(), defines: defines.clone() }));
+            let (files, defines) = (files.clone(), defines.clone());
+            return Ok(Self::MiniZinc(Sources { files, defines, ..Sources::default() }));
         }
         if let Some(data) = files.iter().find(|file| is_data(file)) {
             let name = data.display();
@@ -58,7 +73,7 @@ pub(super) fn is_model(file: &Path) -> bool {
     extension(file) == "mzn"
 }
 
-fn is_data(file: &Path) -> bool {
+pub(super) fn is_data(file: &Path) -> bool {
     matches!(extension(file).as_str(), "dzn" | "json")
 }
 
@@ -82,7 +97,7 @@ mod tests {
     #[test]
     fn a_model_takes_data_in_any_order_and_case() {
         let files = ["a.json", "MODEL.MZN", "b.Dzn"].map(PathBuf::from).to_vec();
-        let sources = Sources { files, defines: vec!["n=8".into()] };
+        let sources = Sources { files, defines: vec!["n=8".into()], ..Sources::default() };
         assert_eq!(input("a.json MODEL.MZN b.Dzn -D n=8").unwrap(), Input::MiniZinc(sources));
     }
 

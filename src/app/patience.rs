@@ -1,0 +1,43 @@
+//! Waiting for work that cannot be interrupted, but can be left behind.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+pub const WATCH_INTERVAL: Duration = Duration::from_millis(4);
+
+/// Lasts until its function says that it is time to stop.
+#[derive(Clone, Copy)]
+pub struct Patience<'a>(pub &'a dyn Fn() -> bool);
+
+impl Patience<'_> {
+    /// Returns whether it finished in time.
+    pub fn waits_for(self, mut is_finished: impl FnMut() -> Result<bool>) -> Result<bool> {
+        while !is_finished()? {
+            if self.0() {
+                return Ok(false);
+            }
+            thread::sleep(WATCH_INTERVAL);
+        }
+        Ok(true)
+    }
+
+    /// Runs `work` on a thread of its own. `None` if it did not finish in time.
+    pub fn runs<T: Send + 'static>(
+        self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let (sender, finished) = mpsc::channel();
+        thread::Builder::new().spawn(move || _ = sender.send(work()))?;
+        loop {
+            match finished.recv_timeout(WATCH_INTERVAL) {
+                Ok(result) => return result.map(Some),
+                Err(RecvTimeoutError::Timeout) if self.0() => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => bail!("internal error while solving"),
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Finds a minimal set of a program's [`Parts`] that conflict.
+//!
+//! Only an ordinary run of the solver, on the program without some parts, decides whether those are
+//! needed. So whatever can be solved can be explained. Cores of the learning solver only suggest
+//! which parts to leave out, which saves most of the runs.
+
+mod cores;
+mod parts;
+mod path;
+mod subset;
+
+use anyhow::Result;
+
+pub use self::parts::Parts;
+use self::subset::Subsets;
+use crate::flatzinc::Program;
+use crate::options::Options;
+use crate::solve::{self, Handle};
+
+/// With no more parts in question than this, a core would save nothing.
+const FEW_PARTS: usize = 4;
+
+/// Parts that have no solution, together with the calls that belong to no part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    /// Positions in [`Parts`], ascending.
+    pub parts: Vec<usize>,
+    /// Whether it is known that there is a solution without any one of them.
+    pub is_minimal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Solvable,
+    Unsolvable,
+    /// The solver refuses what is left, or withholds its claim.
+    Unknown,
+}
+
+/// Passes each smaller conflict to `report`, the final one last. It passes none if the whole program
+/// cannot be refuted.
+pub fn minimise(program: &Program, parts: &Parts, options: &Options, report: impl FnMut(Conflict)) {
+    let mut search = Minimiser {
+        subsets: Subsets::new(program, parts),
+        options: Options {
+            threads: options.threads,
+            seed: options.seed,
+            free_search: true,
+            devices: "host".into(),
+            ..Options::default()
+        },
+        kept: vec![true; parts.len()],
+        is_refuted: false,
+        is_certain: true,
+        report,
+    };
+    // Definitions go last, so that no constraint is blamed for what they already rule out.
+    for definitions in [false, true] {
+        let mut open: Vec<_> =
+            (0..parts.len()).filter(|&part| parts[part].is_definition == definitions).collect();
+        search.narrow_to_cores(&mut open);
+        if !search.is_refuted && !search.try_without(&[]) {
+            return;
+        }
+        search.keep_needed(open);
+    }
+    search.announce(search.is_certain);
+}
+
+struct Minimiser<'a, Report> {
+    subsets: Subsets<'a>,
+    options: Options,
+    /// By part. Once `is_refuted`, these are known to conflict.
+    kept: Vec<bool>,
+    is_refuted: bool,
+    /// Whether every run has had an answer.
+    is_certain: bool,
+    report: Report,
+}
+
+impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
+    /// Drops ever longer runs of the open parts, and bisects the one that holds a needed part
+    /// (Marques-Silva, Janota and Belov, "Minimal sets over monotone predicates", CAV 2013).
+    fn keep_needed(&mut self, mut open: Vec<usize>) {
+        let (mut length, mut open_at_last_core) = (1, open.len());
+        while !open.is_empty() {
+            length = length.min(open.len());
+            if self.try_without_last(&mut open, length) {
+                length *= 2;
+                continue;
+            }
+            while length > 1 {
+                let half = length / 2;
+                length = if self.try_without_last(&mut open, half) { length - half } else { half };
+            }
+            open.pop();
+            if 2 * open.len() < open_at_last_core {
+                self.narrow_to_cores(&mut open);
+                open_at_last_core = open.len();
+            }
+        }
+    }
+
+    /// Drops the open parts outside a core, for as long as that pays.
+    fn narrow_to_cores(&mut self, open: &mut Vec<usize>) {
+        while open.len() > FEW_PARTS {
+            let Some(core) = cores::suggest(&self.subsets, &self.kept, open, self.options.seed)
+            else {
+                return;
+            };
+            let (inside, outside): (Vec<_>, Vec<_>) =
+                open.iter().partition(|part| core.contains(part));
+            log::info!("explain: a core has {} of {} open parts", inside.len(), open.len());
+            if outside.is_empty() || !self.try_without(&outside) {
+                return;
+            }
+            *open = inside;
+        }
+    }
+
+    fn try_without_last(&mut self, open: &mut Vec<usize>, length: usize) -> bool {
+        let rest = open.len() - length;
+        let is_dropped = self.try_without(&open[rest..]);
+        if is_dropped {
+            open.truncate(rest);
+        }
+        is_dropped
+    }
+
+    /// Drops these parts if the others still conflict, and returns whether they do.
+    fn try_without(&mut self, parts: &[usize]) -> bool {
+        let mut kept = self.kept.clone();
+        parts.iter().for_each(|&part| kept[part] = false);
+        let answer =
+            answer(&self.subsets.program(&kept, &[]), &self.options).unwrap_or_else(|error| {
+                log::info!("explain: a subset is refused: {error:#}");
+                Answer::Unknown
+            });
+        self.is_certain &= answer != Answer::Unknown;
+        if answer == Answer::Unsolvable {
+            (self.kept, self.is_refuted) = (kept, true);
+            self.announce(false);
+        }
+        answer == Answer::Unsolvable
+    }
+
+    fn announce(&mut self, is_minimal: bool) {
+        let parts = (0..self.kept.len()).filter(|&part| self.kept[part]).collect();
+        (self.report)(Conflict { parts, is_minimal });
+    }
+}
+
+fn answer(program: &Program, options: &Options) -> Result<Answer> {
+    let prepared = solve::prepare(program, options)?;
+    let outcome = solve::solve(program, prepared, &Handle::default(), |_| Ok(()))?;
+    Ok(match (outcome.solutions, outcome.exhausted) {
+        (0, true) => Answer::Unsolvable,
+        (0, false) => Answer::Unknown,
+        _ => Answer::Solvable,
+    })
+}
