@@ -12,6 +12,8 @@ use crate::solve::Outcome;
 use crate::verify;
 
 const ANNOTATION: &str = "goal_hierarchy";
+/// A float goal may give way by this to those after it, times its size if that is above 1.
+const FLOAT_SLACK: f64 = 1e-11;
 
 /// Takes a batch of a program's solutions.
 pub type Print<'a> = dyn FnMut(&Program, &[Assignment]) -> Result<()> + 'a;
@@ -53,8 +55,7 @@ pub fn solve(
 
         outcome = optimise(program, &own_options, &mut |stage, batch| {
             for solution in batch {
-                let value = |solution| verify::objective(stage, solution);
-                if best.as_ref().is_some_and(|best| value(best) == value(solution)) {
+                if best.as_ref().is_some_and(|best| are_as_good(stage, best, solution)) {
                     continue;
                 }
                 if prints_each && Some(printed) != limit {
@@ -123,7 +124,7 @@ fn read_goals(annotation: &Annotation, goals: &mut Vec<Goal>) -> Result<()> {
             goals.push(direction(variable.clone()))
         }
         // Every solution is as good as any other at a constant.
-        [Annotation::Value(Argument::Int(_)) | Annotation::Float(_)] => {
+        [Annotation::Value(Argument::Int(_) | Argument::Float(_))] => {
             goals.push(direction(Argument::Int(0)))
         }
         _ => bail!("`{name}` takes one variable"),
@@ -131,15 +132,33 @@ fn read_goals(annotation: &Annotation, goals: &mut Vec<Goal>) -> Result<()> {
     Ok(())
 }
 
+fn slack(value: f64) -> f64 {
+    FLOAT_SLACK * value.abs().max(1.0)
+}
+
+fn are_as_good(program: &Program, best: &Assignment, other: &Assignment) -> bool {
+    match [best, other].map(|solution| verify::float_objective(program, solution)) {
+        [Some(best), Some(other)] => (best - other).abs() <= 2.0 * slack(best),
+        _ => verify::objective(program, best) == verify::objective(program, other),
+    }
+}
+
 /// The program's objective is as good as in `best` and, unless it `is_settled`, may be better.
 fn bound(program: &Program, best: &Assignment, is_settled: bool) -> Call {
-    let value = Argument::Int(verify::objective(program, best).expect("a stage has a goal"));
+    let worse = if matches!(program.goal, Goal::Minimize(_)) { 1.0 } else { -1.0 };
+    let (name, value) = match verify::float_objective(program, best) {
+        Some(value) => ("float_le", Argument::Float(value + worse * slack(value))),
+        None => {
+            let value = verify::objective(program, best).expect("a stage has a goal");
+            (if is_settled { "int_eq" } else { "int_le" }, Argument::Int(value))
+        }
+    };
     let arguments = match &program.goal {
         Goal::Minimize(cost) => [cost.clone(), value],
         Goal::Maximize(gain) => [value, gain.clone()],
         Goal::Satisfy => unreachable!("a stage has a goal"),
     };
-    Call::named(if is_settled { "int_eq" } else { "int_le" }, arguments.into())
+    Call::named(name, arguments.into())
 }
 
 /// With the goals so far at their best, even a first solution could be hard to find again.
@@ -148,6 +167,7 @@ fn warm_start(program: &Program, best: &Assignment) -> Annotation {
     let pairs = decisions.map(|(id, value)| {
         let value = match value {
             Value::Int(value) => Argument::Int(*value),
+            Value::Float(value) => Argument::Float(value.0),
             Value::Set(set) => Argument::Set(Arc::new(set.clone())),
         };
         (Argument::Variable(DeclarationId(id)), value)

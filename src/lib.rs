@@ -20,6 +20,7 @@ mod options;
 mod parameter;
 mod portfolio;
 mod presolve;
+mod real;
 mod solve;
 #[cfg(test)]
 mod tests;

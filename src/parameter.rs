@@ -7,6 +7,7 @@ pub enum Type {
     Bool,
     Int,
     Set,
+    Float,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,7 @@ impl fmt::Display for Parameter {
             Type::Bool => "bool",
             Type::Int => "int",
             Type::Set => "set of int",
+            Type::Float => "float",
         };
         write!(formatter, "{array}{variable}{kind}")
     }
@@ -55,3 +57,7 @@ pub const NUMBER: Parameter = INT.constant();
 pub const VALUES: Parameter = SET.constant();
 pub const FLAGS: Parameter = FLAG.array();
 pub const NUMBERS: Parameter = NUMBER.array();
+pub const FLOAT: Parameter = Parameter::variable(Type::Float);
+pub const FLOATS: Parameter = FLOAT.array();
+pub const REAL: Parameter = FLOAT.constant();
+pub const REALS: Parameter = REAL.array();

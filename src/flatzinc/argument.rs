@@ -16,6 +16,7 @@ pub struct DeclarationId(pub u32);
 #[derive(Clone, Debug)]
 pub enum Argument {
     Int(i64),
+    Float(f64),
     Variable(DeclarationId),
     Set(Arc<IntSet>),
     Array(Items),

@@ -4,7 +4,7 @@ use super::fault::{Result, refuse};
 use super::limits::{MAX_COPIED_RANGES, MAX_SET_UNIVERSE, MAX_VARIABLES};
 use super::literal;
 use super::reader::{Reader, next_annotation};
-use super::scope::{Term, Typed, check_length};
+use super::scope::{Typed, check_length};
 use super::signature::{Parameter, Signature};
 use super::syntax::{Pair, Pairs, Rule, optional, required};
 use super::{Argument, Declaration, DeclarationId, Items, Output, Strength, Type};
@@ -16,12 +16,20 @@ struct Head<'a> {
     /// `None` unless it declares an array.
     length: Option<usize>,
     variable: bool,
-    /// The type, and the domain or universe; `None` for floats.
-    element: Option<(Type, IntSet)>,
+    element: Element,
     finite: bool,
     derived: bool,
     /// The dimensions to print it with; `None` unless it is an output.
     output: Option<Vec<(i64, i64)>>,
+}
+
+/// The type of a declaration or of its items.
+enum Element {
+    /// With the domain or universe.
+    Discrete(Type, IntSet),
+    /// With the ends of the domain's ranges, if it has one.
+    Float(Option<Vec<f64>>),
+    FloatSet,
 }
 
 impl<'a> Reader<'a> {
@@ -32,12 +40,15 @@ impl<'a> Reader<'a> {
         if !variable && definition.is_none() {
             refuse!(name, "the parameter `{name}` has no value, as only MiniZinc (.mzn) allows");
         }
-        let Some((kind, domain)) = element else {
-            let Some(definition) = definition.filter(|_| !variable && output.is_none()) else {
-                refuse!(name, "Pharos does not support float variables, such as `{name}`");
-            };
-            let term = self.scope.term(definition)?;
-            return self.scope.declare(name, term);
+        let (kind, domain, float_ends) = match (element, &definition) {
+            (Element::Discrete(kind, domain), _) => (kind, domain, None),
+            (Element::Float(ends), _) => (Type::Float, IntSet::range(0, 0), ends),
+            (Element::FloatSet, Some(set)) if !variable && length.is_none() && output.is_none() => {
+                return self.scope.declare(name, self.scope.value(set.clone())?);
+            }
+            (Element::FloatSet, _) => {
+                refuse!(name, "`{name}` must be a single constant, as it holds sets of floats")
+            }
         };
 
         let declared = Parameter { kind, array: length.is_some(), constant: !variable };
@@ -55,15 +66,21 @@ impl<'a> Reader<'a> {
                         items.len()
                     );
                 }
-                self.restrict(name, items, &template.domain)?;
+                if kind != Type::Float {
+                    self.restrict(name, items, &template.domain)?;
+                }
                 Typed { kind: Some(kind), ..value }
             }
             (None, None) => unreachable!("a parameter without a value was refused"),
         };
+        if let Some(ends) = float_ends {
+            check_copies(name, ends.len() / 2, items(&typed.argument).len())?;
+            self.restrict_floats(items(&typed.argument), ends);
+        }
         if let Some(dimensions) = output {
             self.output(name, kind, dimensions, &typed.argument)?;
         }
-        self.scope.declare(name, Term::Discrete(typed))
+        self.scope.declare(name, typed)
     }
 
     fn head(&self, parts: &mut Pairs<'a>) -> Result<'a, Head<'a>> {
@@ -95,7 +112,7 @@ impl<'a> Reader<'a> {
         arguments: Option<Pair<'a>>,
     ) -> Result<'a, Vec<(i64, i64)>> {
         let list = arguments.and_then(|arguments| arguments.into_inner().next());
-        let list = list.map(|list| self.scope.discrete(list)).transpose()?;
+        let list = list.map(|list| self.scope.value(list)).transpose()?;
         let ranges = list.and_then(|list| {
             let ranges = items(&list.argument).iter().map(|item| match item {
                 Argument::Set(set) if !set.has_holes() => Some(set.bounds()),
@@ -111,7 +128,7 @@ impl<'a> Reader<'a> {
 
     fn definition(&self, name: &str, declared: Parameter, value: Pair<'a>) -> Result<'a, Typed> {
         let text = value.as_str();
-        let value = self.scope.discrete(value)?;
+        let value = self.scope.value(value)?;
         if !value.fits(declared) {
             refuse!(text, "`{name}` must be {declared}, not `{text:.40}`");
         }
@@ -152,7 +169,7 @@ impl<'a> Reader<'a> {
         length: usize,
     ) -> Result<'a, Typed> {
         self.count_variables(name, template, length as u64)?;
-        check_copies(name, &template.domain, length)?;
+        check_copies(name, template.domain.ranges().len(), length)?;
         let items = (1..length + 1).map(|index| {
             let name = format!("{name}[{index}]").into();
             self.push_variable(Declaration { name, domain: template.domain.clone(), ..*template })
@@ -170,7 +187,7 @@ impl<'a> Reader<'a> {
     ) -> Result<'a, ()> {
         let weight = match template.kind {
             Type::Set => checked_size(name, &template.domain)?.max(1),
-            Type::Bool | Type::Int => 1,
+            Type::Bool | Type::Int | Type::Float => 1,
         };
         self.variable_count += weight * copies;
         if self.variable_count > MAX_VARIABLES {
@@ -190,6 +207,7 @@ impl<'a> Reader<'a> {
             Type::Bool => "bool_eq",
             Type::Int => "int_eq",
             Type::Set => "set_eq",
+            Type::Float => "float_eq",
         };
         self.post(&Signature::named(name)[0], [left, right].into(), Strength::Default);
     }
@@ -200,7 +218,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let variables = items.iter().filter(|item| matches!(item, Argument::Variable(_)));
-        check_copies(name, domain, variables.count())?;
+        check_copies(name, domain.ranges().len(), variables.count())?;
         let mut satisfiable = true;
         for item in items {
             match item {
@@ -212,13 +230,24 @@ impl<'a> Reader<'a> {
                 }
                 Argument::Int(value) => satisfiable &= domain.contains(*value),
                 Argument::Set(set) => satisfiable &= set.intersection(domain) == **set,
-                Argument::Array(_) => unreachable!("arrays do not nest"),
+                Argument::Float(_) | Argument::Array(_) => unreachable!("the items are discrete"),
             }
         }
         if !satisfiable {
             self.equate(Type::Bool, Argument::Int(0), Argument::Int(1));
         }
         Ok(())
+    }
+
+    fn restrict_floats(&mut self, items: &[Argument], ends: Vec<f64>) {
+        let (name, domain) = match *ends {
+            [low, high] => ("float_in", vec![Argument::Float(low), Argument::Float(high)]),
+            _ => ("float_dom", vec![Typed::float_set(ends).argument]),
+        };
+        for item in items {
+            let arguments = std::iter::once(item).chain(&domain).cloned().collect();
+            self.post(&Signature::named(name)[0], arguments, Strength::Default);
+        }
     }
 
     fn output(
@@ -238,8 +267,12 @@ impl<'a> Reader<'a> {
             (_, true) => Items::from_iter([value.clone()]),
         };
         for item in items.iter() {
-            if let Argument::Set(set) = item {
-                checked_size(name, set)?;
+            match item {
+                Argument::Set(set) => _ = checked_size(name, set)?,
+                Argument::Float(value) if !value.is_finite() => {
+                    refuse!(name, "the output `{name}` is not finite")
+                }
+                _ => {}
             }
         }
         self.program.outputs.push(Output { name: name.into(), kind, dimensions, items });
@@ -267,14 +300,18 @@ fn array_length(array: Pair<'_>) -> Result<'_, usize> {
     Ok(length)
 }
 
-fn element_type(base: Pair<'_>, set_of: bool) -> Result<'_, Option<(Type, IntSet)>> {
+fn element_type(base: Pair<'_>, set_of: bool) -> Result<'_, Element> {
     let kind = if set_of { Type::Set } else { Type::Int };
+    let float = |ends| if set_of { Element::FloatSet } else { Element::Float(ends) };
     Ok(match base.as_rule() {
         Rule::bool_type if set_of => refuse!(base.as_str(), "a set cannot hold `bool`"),
-        Rule::bool_type => Some((Type::Bool, IntSet::range(0, 1))),
-        Rule::int_type => Some((kind, IntSet::unbounded())),
-        Rule::float_type => None,
-        _ => literal::set(base)?.map(|domain| (kind, domain)),
+        Rule::bool_type => Element::Discrete(Type::Bool, IntSet::range(0, 1)),
+        Rule::int_type => Element::Discrete(kind, IntSet::unbounded()),
+        Rule::float_type => float(None),
+        _ => match literal::set(base.clone())? {
+            Some(domain) => Element::Discrete(kind, domain),
+            None => float(Some(literal::float_ends(base)?)),
+        },
     })
 }
 
@@ -294,8 +331,8 @@ fn checked_size<'a>(name: &'a str, set: &IntSet) -> Result<'a, u64> {
     }
 }
 
-fn check_copies<'a>(name: &'a str, domain: &IntSet, copies: usize) -> Result<'a, ()> {
-    if domain.ranges().len().saturating_mul(copies) > MAX_COPIED_RANGES {
+fn check_copies<'a>(name: &'a str, ranges: usize, copies: usize) -> Result<'a, ()> {
+    if ranges.saturating_mul(copies) > MAX_COPIED_RANGES {
         refuse!(name, "the domains of `{name}` are past the limit of {MAX_COPIED_RANGES} ranges");
     }
     Ok(())

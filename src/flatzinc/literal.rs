@@ -55,6 +55,23 @@ pub fn set<'a>(pair: Pair<'a>) -> Result<'a, Option<IntSet>> {
     Ok((!has_floats).then(|| IntSet::from_ranges(ranges)))
 }
 
+/// Reads a `set` as floats: the two ends of each of its ranges.
+pub fn float_ends<'a>(pair: Pair<'a>) -> Result<'a, Vec<f64>> {
+    let mut texts = Vec::new();
+    for part in pair.into_inner() {
+        match part.as_rule() {
+            Rule::range => texts.extend(part.into_inner().map(|end| end.as_str())),
+            Rule::plain_set => texts.extend(plain_items(part.as_str()).flat_map(|item| [item; 2])),
+            _ => texts.extend([part.as_str(); 2]),
+        }
+    }
+    let float = |text| match number(text)? {
+        Number::Int(value) => Ok(value as f64),
+        Number::Float(value) => Ok(value),
+    };
+    texts.into_iter().map(float).collect()
+}
+
 /// One end of a range; `None` if it is a float.
 fn bound(text: &str) -> Result<'_, Option<i64>> {
     Ok(match (text, number(text)?) {

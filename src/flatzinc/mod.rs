@@ -24,7 +24,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use crate::parameter::Type;
 pub use argument::{Argument, DeclarationId, Items};
-pub use predicate::{Predicate, Reification};
+pub use predicate::{Comparison, FloatPredicate, Predicate, Reification};
 pub use program::*;
 
 /// Some editors put this at the start of a file.

@@ -1,5 +1,7 @@
 //! The predicates that Pharos accepts.
 
+use crate::real::Function;
+
 /// How a constraint relates to its last argument `b`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reification {
@@ -68,4 +70,35 @@ pub enum Predicate {
     Element2d,
     /// One of [`Global::natives`](crate::model::Global::natives), which the call names.
     Global,
+    Float(FloatPredicate),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    AtMost,
+    Less,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatPredicate {
+    Compare(Comparison),
+    Linear(Comparison),
+    /// `(x, low, high)`. A declared range becomes such a call.
+    Within,
+    /// `(x, ends)`: `x` lies in one of the ranges whose ends are listed.
+    Domain,
+    Plus,
+    Abs,
+    Min,
+    ArrayMaximum,
+    ArrayMinimum,
+    /// The last argument is the function of the others.
+    Apply(Function),
+    FromInt,
+    Element,
+    Floor,
+    Ceil,
+    Round,
 }

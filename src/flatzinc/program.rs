@@ -1,6 +1,7 @@
 //! A FlatZinc file as data. Solutions are verified against this, never against a rewritten model.
 
 use compact_str::CompactString;
+use ordered_float::OrderedFloat;
 
 use super::signature::Signature;
 use super::{Argument, DeclarationId, Items, Predicate, Reification};
@@ -13,6 +14,7 @@ pub struct Declaration {
     pub name: CompactString,
     pub kind: Type,
     /// The possible values (0 and 1 for a Boolean), or a set variable's finite universe.
+    /// That of a float means nothing: its declared domain becomes a call.
     pub domain: IntSet,
     /// Both bounds are written as numbers, so even an extreme one does not stand for `infinity`.
     pub finite: bool,
@@ -92,7 +94,6 @@ pub enum Annotation {
     /// An array literal, unless all its items are values.
     List(Vec<Annotation>),
     Value(Argument),
-    Float(f64),
     Text,
 }
 
@@ -137,11 +138,22 @@ pub enum OnRestart {
     Complete { marker: Argument },
 }
 
+impl Program {
+    /// Whether an argument is a float, constant or not.
+    pub fn is_float(&self, argument: &Argument) -> bool {
+        match argument {
+            Argument::Variable(id) => self.variables[id.0 as usize].kind == Type::Float,
+            other => matches!(other, Argument::Float(_)),
+        }
+    }
+}
+
 /// What a solution gives one variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Int(i64),
     Set(IntSet),
+    Float(OrderedFloat<f64>),
 }
 
 /// A value for each of a program's variables, by [`DeclarationId`].

@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         let mut arguments = Vec::with_capacity(expressions.len());
         for (expression, parameter) in expressions.zip(parameters) {
             let text = expression.as_str();
-            let typed = self.scope.discrete(expression)?;
+            let typed = self.scope.value(expression)?;
             if !typed.fits(*parameter) {
                 let number = arguments.len() + 1;
                 refuse!(
@@ -136,9 +136,9 @@ impl<'a> Reader<'a> {
         };
         let expression = required(&mut goal.into_inner());
         let text = expression.as_str();
-        let objective = self.scope.discrete(expression)?;
+        let objective = self.scope.value(expression)?;
         if objective.is_array() || objective.kind == Some(Type::Set) {
-            refuse!(text, "the objective `{text:.40}` is not an integer");
+            refuse!(text, "the objective `{text:.40}` is not a number");
         }
         self.program.goal = direction(objective.argument);
         Ok(())
@@ -160,9 +160,6 @@ fn signature(name: &str, arity: usize) -> Result<'_, &'static Signature> {
         let arities: Vec<_> =
             candidates.iter().map(|found| found.parameters.len().to_string()).collect();
         refuse!(name, "`{name}` takes {} arguments, not {arity}", arities.join(" or "));
-    }
-    if name.contains("float") {
-        refuse!(name, "Pharos does not support floats, which `{name}` constrains");
     }
     refuse!(name, "unknown predicate `{name}`: was the model compiled for another solver?");
 }

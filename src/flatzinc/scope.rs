@@ -26,6 +26,12 @@ impl Typed {
         Self { argument, kind: Some(kind), constant }
     }
 
+    /// A set of floats is held as the array of its ranges' ends.
+    pub fn float_set(ends: Vec<f64>) -> Self {
+        let argument = Argument::Array(ends.into_iter().map(Argument::Float).collect());
+        Self { argument, kind: Some(Type::Float), constant: true }
+    }
+
     pub fn is_array(&self) -> bool {
         matches!(self.argument, Argument::Array(_))
     }
@@ -37,23 +43,8 @@ impl Typed {
     }
 }
 
-/// What an expression stands for. Floats are tolerated until a constraint or variable uses them.
-#[derive(Clone, Debug)]
-pub enum Term {
-    Discrete(Typed),
-    Float(f64),
-    /// A set or array of floats, or an item of one. Nothing reads their values.
-    Floats,
-}
-
-impl Term {
-    fn scalar(argument: Argument, kind: Type) -> Self {
-        Self::Discrete(Typed::scalar(argument, kind))
-    }
-}
-
 pub struct Scope<'a> {
-    symbols: Symbols<'a, Term>,
+    symbols: Symbols<'a, Typed>,
 }
 
 impl<'a> Scope<'a> {
@@ -61,26 +52,17 @@ impl<'a> Scope<'a> {
         Self { symbols: Symbols::for_text(text) }
     }
 
-    pub fn declare(&mut self, name: &'a str, term: Term) -> Result<'a, ()> {
+    pub fn declare(&mut self, name: &'a str, value: Typed) -> Result<'a, ()> {
         if is_literal(name) {
             refuse!(name, "`{name}` is a reserved word");
         }
-        if !self.symbols.insert(name, term) {
+        if !self.symbols.insert(name, value) {
             refuse!(name, "`{name}` is declared twice");
         }
         Ok(())
     }
 
-    /// The value of an expression in which floats have no place.
-    pub fn discrete(&self, expression: Pair<'a>) -> Result<'a, Typed> {
-        let text = expression.as_str();
-        match self.term(expression)? {
-            Term::Discrete(typed) => Ok(typed),
-            _ => refuse!(text, "Pharos does not support floats, such as `{text:.40}`"),
-        }
-    }
-
-    pub fn term(&self, expression: Pair<'a>) -> Result<'a, Term> {
+    pub fn value(&self, expression: Pair<'a>) -> Result<'a, Typed> {
         let text = expression.as_str();
         match expression.as_rule() {
             Rule::plain_list => {
@@ -98,13 +80,13 @@ impl<'a> Scope<'a> {
     }
 
     /// Any expression but an array literal.
-    fn item(&self, expression: Pair<'a>) -> Result<'a, Term> {
+    fn item(&self, expression: Pair<'a>) -> Result<'a, Typed> {
         let text = expression.as_str();
         match expression.as_rule() {
             Rule::atom => self.atom(text),
-            Rule::set => Ok(match literal::set(expression)? {
-                Some(set) => Term::scalar(Argument::Set(Arc::new(set)), Type::Set),
-                None => Term::Floats,
+            Rule::set => Ok(match literal::set(expression.clone())? {
+                Some(set) => Typed::scalar(Argument::Set(Arc::new(set)), Type::Set),
+                None => Typed::float_set(literal::float_ends(expression)?),
             }),
             Rule::access => {
                 let mut parts = expression.into_inner();
@@ -115,38 +97,35 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn atom(&self, text: &'a str) -> Result<'a, Term> {
+    fn atom(&self, text: &'a str) -> Result<'a, Typed> {
         if !is_literal(text) {
-            let Some(term) = self.symbols.get(text) else {
+            let Some(value) = self.symbols.get(text) else {
                 refuse!(text, "`{text}` is not declared");
             };
-            return Ok(term.clone());
+            return Ok(value.clone());
         }
         Ok(match text {
-            "false" | "true" => Term::scalar(Argument::Int((text == "true").into()), Type::Bool),
+            "false" | "true" => Typed::scalar(Argument::Int((text == "true").into()), Type::Bool),
             _ => match literal::number(text)? {
-                Number::Int(value) => Term::scalar(Argument::Int(value), Type::Int),
-                Number::Float(value) => Term::Float(value),
+                Number::Int(value) => Typed::scalar(Argument::Int(value), Type::Int),
+                Number::Float(value) => Typed::scalar(Argument::Float(value), Type::Float),
             },
         })
     }
 
     /// `name[index]`.
-    fn access(&self, name: &'a str, index: &'a str) -> Result<'a, Term> {
-        let (items, kind) = match self.atom(name)? {
-            Term::Discrete(Typed { argument: Argument::Array(items), kind, .. }) => (items, kind),
-            Term::Floats => return Ok(Term::Floats),
-            _ => refuse!(name, "`{name}` is not an array"),
+    fn access(&self, name: &'a str, index: &'a str) -> Result<'a, Typed> {
+        let Typed { argument: Argument::Array(items), kind, .. } = self.atom(name)? else {
+            refuse!(name, "`{name}` is not an array");
         };
-        let Term::Discrete(Typed {
-            argument: Argument::Int(number), kind: Some(Type::Int), ..
-        }) = self.atom(index)?
+        let Typed { argument: Argument::Int(number), kind: Some(Type::Int), .. } =
+            self.atom(index)?
         else {
             refuse!(index, "the index `{index}` is not a constant integer");
         };
         let position = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
         match position.and_then(|position| items.get(position)).zip(kind) {
-            Some((item, kind)) => Ok(Term::scalar(item.clone(), kind)),
+            Some((item, kind)) => Ok(Typed::scalar(item.clone(), kind)),
             None => refuse!(index, "`{name}` has {} items, so no item {number}", items.len()),
         }
     }
@@ -183,13 +162,9 @@ impl<'a> Scope<'a> {
     }
 }
 
-impl From<Term> for Annotation {
-    fn from(term: Term) -> Self {
-        match term {
-            Term::Discrete(typed) => Self::Value(typed.argument),
-            Term::Float(value) => Self::Float(value),
-            Term::Floats => Self::Text,
-        }
+impl From<Typed> for Annotation {
+    fn from(typed: Typed) -> Self {
+        Self::Value(typed.argument)
     }
 }
 
@@ -207,13 +182,11 @@ pub fn check_length(at: &str, length: usize) -> Result<'_, ()> {
 /// Gathers the items of an array literal, each given with its text.
 fn array<'a>(
     length: usize,
-    mut items: impl Iterator<Item = Result<'a, (&'a str, Term)>>,
-) -> Result<'a, Term> {
+    mut items: impl Iterator<Item = Result<'a, (&'a str, Typed)>>,
+) -> Result<'a, Typed> {
     let (mut kind, mut constant) = (None, true);
     let mut next = || {
-        let (text, Term::Discrete(item)) = items.next().expect("the items were counted")? else {
-            return Ok(None);
-        };
+        let (text, item) = items.next().expect("the items were counted")?;
         if item.is_array() {
             refuse!(text, "`{text}` is an array, and arrays cannot be nested");
         }
@@ -222,20 +195,20 @@ fn array<'a>(
         }
         kind = item.kind;
         constant &= item.constant;
-        Ok(Some(item.argument))
+        Ok(item.argument)
     };
-    // The array has to be filled to its end, even after a float or a fault.
-    let mut early_result = None;
+    // The array has to be filled to its end, even after a fault.
+    let mut fault = None;
     let arguments = Items::exactly((0..length).map(|_| {
-        match early_result.is_none().then(&mut next) {
-            Some(Ok(Some(argument))) => return argument,
-            Some(other) => early_result = Some(other.map(|_| Term::Floats)),
+        match fault.is_none().then(&mut next) {
+            Some(Ok(argument)) => return argument,
+            Some(Err(first)) => fault = Some(first),
             None => {}
         }
         Argument::Int(0)
     }));
     let typed = Typed { argument: Argument::Array(arguments), kind, constant };
-    early_result.unwrap_or(Ok(Term::Discrete(typed)))
+    fault.map_or(Ok(typed), Err)
 }
 
 fn annotation_list(items: Vec<Annotation>) -> Annotation {

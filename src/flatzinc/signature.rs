@@ -6,10 +6,13 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{Argument, Predicate, Reification};
+use super::{Argument, Comparison, FloatPredicate, Predicate, Reification};
 use crate::model;
 pub use crate::parameter::Parameter;
-use crate::parameter::{BOOL, BOOLS, FLAGS, INT, INTS, NUMBER, NUMBERS, SET, SETS, VALUES};
+use crate::parameter::{
+    BOOL, BOOLS, FLAGS, FLOAT, FLOATS, INT, INTS, NUMBER, NUMBERS, REAL, REALS, SET, SETS, VALUES,
+};
+use crate::real::Function;
 
 /// The endings that a name takes, and what each means.
 type Forms = &'static [(&'static str, Reification)];
@@ -87,6 +90,61 @@ const TABLE: &[(&str, Predicate, Forms, &[Parameter])] = {
     ]
 };
 
+#[rustfmt::skip] // One row to a line.
+const FLOAT_TABLE: &[(&str, FloatPredicate, Forms, &[Parameter])] = {
+    use {Comparison::*, FloatPredicate::*, Function::*};
+    const UNARY: &[Parameter] = &[FLOAT, FLOAT];
+    const BINARY: &[Parameter] = &[FLOAT, FLOAT, FLOAT];
+    const SUM: &[Parameter] = &[REALS, FLOATS, REAL];
+    &[
+        ("float_eq", Compare(Equal), REIFIABLE, &[FLOAT, FLOAT]),
+        ("float_ne", Compare(NotEqual), REIFIABLE, &[FLOAT, FLOAT]),
+        ("float_le", Compare(AtMost), REIFIABLE, &[FLOAT, FLOAT]),
+        ("float_lt", Compare(Less), REIFIABLE, &[FLOAT, FLOAT]),
+        ("float_lin_eq", Linear(Equal), REIFIABLE, SUM),
+        ("float_lin_ne", Linear(NotEqual), REIFIABLE, SUM),
+        ("float_lin_le", Linear(AtMost), REIFIABLE, SUM),
+        ("float_lin_lt", Linear(Less), REIFIABLE, SUM),
+        ("float_in", Within, REIFIABLE, &[FLOAT, REAL, REAL]),
+        ("float_dom", Domain, PLAIN, &[FLOAT, REALS]),
+        ("float_set_in", Domain, PLAIN, &[FLOAT, REALS]),
+
+        ("int2float", FromInt, PLAIN, &[INT, FLOAT]),
+        ("float_floor", Floor, PLAIN, &[FLOAT, INT]),
+        ("float_ceil", Ceil, PLAIN, &[FLOAT, INT]),
+        ("float_round", Round, PLAIN, &[FLOAT, INT]),
+        ("array_float_element", Element, PLAIN, &[INT, REALS, FLOAT]),
+        ("array_var_float_element", Element, PLAIN, &[INT, FLOATS, FLOAT]),
+        ("array_float_maximum", ArrayMaximum, PLAIN, &[FLOAT, FLOATS]),
+        ("array_float_minimum", ArrayMinimum, PLAIN, &[FLOAT, FLOATS]),
+
+        ("float_plus", Plus, PLAIN, BINARY),
+        ("float_abs", Abs, PLAIN, UNARY),
+        ("float_min", Min, PLAIN, BINARY),
+        ("float_max", Apply(Maximum), PLAIN, BINARY),
+        ("float_times", Apply(Product), PLAIN, BINARY),
+        ("float_div", Apply(Quotient), PLAIN, BINARY),
+        ("float_pow", Apply(Power), PLAIN, BINARY),
+        ("float_sqrt", Apply(Sqrt), PLAIN, UNARY),
+        ("float_exp", Apply(Exp), PLAIN, UNARY),
+        ("float_ln", Apply(Ln), PLAIN, UNARY),
+        ("float_log2", Apply(Log2), PLAIN, UNARY),
+        ("float_log10", Apply(Log10), PLAIN, UNARY),
+        ("float_sin", Apply(Sin), PLAIN, UNARY),
+        ("float_cos", Apply(Cos), PLAIN, UNARY),
+        ("float_tan", Apply(Tan), PLAIN, UNARY),
+        ("float_asin", Apply(Asin), PLAIN, UNARY),
+        ("float_acos", Apply(Acos), PLAIN, UNARY),
+        ("float_atan", Apply(Atan), PLAIN, UNARY),
+        ("float_sinh", Apply(Sinh), PLAIN, UNARY),
+        ("float_cosh", Apply(Cosh), PLAIN, UNARY),
+        ("float_tanh", Apply(Tanh), PLAIN, UNARY),
+        ("float_asinh", Apply(Asinh), PLAIN, UNARY),
+        ("float_acosh", Apply(Acosh), PLAIN, UNARY),
+        ("float_atanh", Apply(Atanh), PLAIN, UNARY),
+    ]
+};
+
 #[derive(Debug)]
 pub struct Signature {
     pub name: String,
@@ -99,14 +157,18 @@ pub struct Signature {
 static SIGNATURES: LazyLock<Vec<Signature>> = LazyLock::new(|| {
     let natives = model::Global::natives()
         .map(|native| (native.name, Predicate::Global, PLAIN, native.parameters));
-    let forms =
-        TABLE.iter().copied().chain(natives).flat_map(|(stem, predicate, forms, parameters)| {
+    let floats = FLOAT_TABLE.iter().map(|&(stem, predicate, forms, parameters)| {
+        (stem, Predicate::Float(predicate), forms, parameters)
+    });
+    let forms = TABLE.iter().copied().chain(natives).chain(floats).flat_map(
+        |(stem, predicate, forms, parameters)| {
             forms.iter().map(move |&(ending, reification)| {
                 let result = (reification != Reification::Plain).then_some(BOOL);
                 let parameters = parameters.iter().copied().chain(result).collect();
                 Signature { name: format!("{stem}{ending}"), predicate, reification, parameters }
             })
-        });
+        },
+    );
     forms.collect()
 });
 
@@ -139,7 +201,13 @@ impl Signature {
         let (holds, need) = match self.predicate {
             IntLinEq | IntLinNe | IntLinLe | BoolLinEq | BoolLinLe => parallel(),
             Global if model::Global::native(&self.name).parallel_arrays => parallel(),
-            ArrayIntMaximum | ArrayIntMinimum => (first > 0, "an array that is not empty"),
+            Float(FloatPredicate::Linear(_)) => parallel(),
+            Float(FloatPredicate::Domain) => (first.is_multiple_of(2), "two ends for each range"),
+            ArrayIntMaximum
+            | ArrayIntMinimum
+            | Float(FloatPredicate::ArrayMaximum | FloatPredicate::ArrayMinimum) => {
+                (first > 0, "an array that is not empty")
+            }
             Table => {
                 (first > 0 && last.is_multiple_of(first), "at least one column, and whole rows")
             }

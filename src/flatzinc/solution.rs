@@ -33,9 +33,11 @@ fn write_output(text: &mut String, output: &Output, assignment: &Assignment) -> 
         }
         match item {
             Argument::Int(value) => write_scalar(text, output.kind, *value),
+            Argument::Float(value) => write_float(text, *value),
             Argument::Set(set) => write_set(text, set),
             Argument::Variable(id) => match &assignment.0[id.0 as usize] {
                 Value::Int(value) => write_scalar(text, output.kind, *value),
+                Value::Float(value) => write_float(text, value.0),
                 Value::Set(set) => write_set(text, set),
             },
             Argument::Array(_) => unreachable!("arrays do not nest"),
@@ -49,6 +51,11 @@ fn write_scalar(text: &mut String, kind: Type, value: i64) -> fmt::Result {
         Type::Bool => text.write_str(if value == 0 { "false" } else { "true" }),
         _ => write!(text, "{value}"),
     }
+}
+
+/// The shortest text that reads back as the same float, with a point or an exponent, and no `-0.0`.
+fn write_float(text: &mut String, value: f64) -> fmt::Result {
+    write!(text, "{:?}", value + 0.0)
 }
 
 fn write_set(text: &mut String, set: &IntSet) -> fmt::Result {

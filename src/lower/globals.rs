@@ -14,7 +14,7 @@ impl Builder<'_> {
             Ok(match argument {
                 Argument::Array(_) => Operand::Views(self.views(argument)?),
                 Argument::Set(set) => Operand::Set(IntSet::clone(set)),
-                Argument::Int(_) | Argument::Variable(_) => Operand::View(self.view(argument)?),
+                _ => Operand::View(self.view(argument)?),
             })
         });
         let native_call = NativeCall {

@@ -33,6 +33,10 @@ pub fn lower(program: &Program) -> Result<Model> {
 
 /// As [`lower`], with room for so many arguments.
 pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
+    let has_floats = program.variables.iter().any(|each| each.kind == Type::Float)
+        || program.constraints.iter().any(|call| call.name.contains("float"))
+        || matches!(&program.goal, Goal::Minimize(value) | Goal::Maximize(value) if program.is_float(value));
+    ensure!(!has_floats, "Pharos does not support floats");
     let mut builder = Builder::with_room(room);
     builder.declare(&program.variables);
     let places =
@@ -67,6 +71,7 @@ pub fn assignment(program: &Program, model: &Model, solution: &[i64]) -> Assignm
     let mut next = || sources.next().expect("the model was lowered from this program");
     let values = program.variables.iter().map(|declaration| match declaration.kind {
         Type::Bool | Type::Int => Value::Int(next()),
+        Type::Float => unreachable!("lowering refuses floats"),
         Type::Set => Value::Set(declaration.domain.values().filter(|_| next() == 1).collect()),
     });
     Assignment(values.collect())

@@ -31,7 +31,7 @@ impl<'a> Reader<'a> {
                     log::warn!("ignoring the unknown search annotation `{name}`");
                 }
             }
-            Annotation::Value(_) | Annotation::Float(_) | Annotation::Text => {}
+            Annotation::Value(_) | Annotation::Text => {}
         }
     }
 
@@ -163,7 +163,7 @@ fn positive(annotation: &Annotation) -> Option<u64> {
 
 fn float(annotation: &Annotation) -> Option<f64> {
     match annotation {
-        Annotation::Float(value) => Some(*value),
+        Annotation::Value(Argument::Float(value)) => Some(*value),
         _ => integer(annotation).map(|value| value as f64),
     }
 }

@@ -27,12 +27,22 @@ impl<'a> Arguments<'a> {
         self.int(position) == 1
     }
 
+    pub fn float(self, position: usize) -> f64 {
+        float(&self.items[position], self.assignment)
+    }
+
+    /// The values of the array at `position`.
+    pub fn floats(self, position: usize) -> impl Iterator<Item = f64> {
+        let array = self.array(position);
+        (0..array.len()).map(move |index| array.float(index))
+    }
+
     pub fn set(self, position: usize) -> &'a IntSet {
         match &self.items[position] {
             Argument::Set(set) => set,
             Argument::Variable(id) => match &self.assignment.0[id.0 as usize] {
                 Value::Set(set) => set,
-                Value::Int(_) => unreachable!("a set variable holds a set"),
+                _ => unreachable!("a set variable holds a set"),
             },
             _ => unreachable!("the signature asks for a set"),
         }
@@ -63,8 +73,19 @@ pub fn int(argument: &Argument, assignment: &Assignment) -> i64 {
         Argument::Int(value) => *value,
         Argument::Variable(id) => match assignment.0[id.0 as usize] {
             Value::Int(value) => value,
-            Value::Set(_) => unreachable!("an integer or Boolean variable holds an integer"),
+            _ => unreachable!("an integer or Boolean variable holds an integer"),
         },
         _ => unreachable!("the signature asks for an integer or a Boolean"),
+    }
+}
+
+pub fn float(argument: &Argument, assignment: &Assignment) -> f64 {
+    match argument {
+        Argument::Float(value) => *value,
+        Argument::Variable(id) => match assignment.0[id.0 as usize] {
+            Value::Float(value) => value.0,
+            _ => unreachable!("a float variable holds a float"),
+        },
+        _ => unreachable!("the signature asks for a float"),
     }
 }

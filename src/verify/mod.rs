@@ -5,6 +5,7 @@
 
 mod arguments;
 mod arithmetic;
+mod floats;
 mod globals;
 mod sets;
 #[cfg(test)]
@@ -43,6 +44,7 @@ impl fmt::Display for Violation {
                 let value: &dyn fmt::Display = match value {
                     Value::Int(value) => value,
                     Value::Set(set) => set,
+                    Value::Float(value) => value,
                 };
                 write!(formatter, "`{variable}` = {value} is outside its declared domain")
             }
@@ -65,6 +67,7 @@ pub fn check(program: &Program, assignment: &Assignment) -> Result<(), Violation
         let allowed = match (variable.kind, value) {
             (Type::Bool | Type::Int, Value::Int(value)) => variable.domain.contains(*value),
             (Type::Set, Value::Set(set)) => sets::is_subset(set, &variable.domain),
+            (Type::Float, Value::Float(value)) => value.is_finite(),
             _ => false,
         };
         if !allowed {
@@ -80,11 +83,23 @@ pub fn check(program: &Program, assignment: &Assignment) -> Result<(), Violation
     }
 }
 
-/// The objective's value; `None` for a satisfaction problem.
+/// The objective's value; `None` unless there is one that is an integer.
 pub fn objective(program: &Program, assignment: &Assignment) -> Option<i64> {
     match &program.goal {
         Goal::Satisfy => None,
-        Goal::Minimize(value) | Goal::Maximize(value) => Some(arguments::int(value, assignment)),
+        Goal::Minimize(value) | Goal::Maximize(value) => {
+            (!program.is_float(value)).then(|| arguments::int(value, assignment))
+        }
+    }
+}
+
+/// The objective's value; `None` unless there is one that is a float.
+pub fn float_objective(program: &Program, assignment: &Assignment) -> Option<f64> {
+    match &program.goal {
+        Goal::Satisfy => None,
+        Goal::Minimize(value) | Goal::Maximize(value) => {
+            program.is_float(value).then(|| arguments::float(value, assignment))
+        }
     }
 }
 
@@ -92,10 +107,14 @@ pub fn objective(program: &Program, assignment: &Assignment) -> Option<i64> {
 pub fn holds(call: &Call, assignment: &Assignment) -> bool {
     let arguments = Arguments::new(&call.arguments, assignment);
     let control = || arguments.bool(call.arguments.len() - 1);
+    let is = |wanted: bool| match call.predicate {
+        Predicate::Float(predicate) => floats::is(wanted, predicate, arguments),
+        _ => is_true(call, arguments) == wanted,
+    };
     match call.reification {
-        Reification::Plain => is_true(call, arguments),
-        Reification::Full => control() == is_true(call, arguments),
-        Reification::Half => !control() || is_true(call, arguments),
+        Reification::Plain => is(true),
+        Reification::Full => is(control()),
+        Reification::Half => !control() || is(true),
     }
 }
 
@@ -160,6 +179,7 @@ fn is_true(call: &Call, arguments: Arguments<'_>) -> bool {
 
         Table => is_row(arguments.array(0), arguments.array(1)),
         Global => globals::holds(call.name, arguments),
+        Float(predicate) => floats::is(true, predicate, arguments),
     }
 }
 

@@ -115,7 +115,7 @@ fn keeps_the_goal_and_its_annotations() {
     );
     assert_eq!(
         debug(&program.annotations[1]),
-        r#"Call("restart", [Float(1.5), Text, List([Call("a", []), Call("b", [])])])"#
+        r#"Call("restart", [Value(Float(1.5)), Text, List([Call("a", []), Call("b", [])])])"#
     );
 }
 
@@ -214,14 +214,22 @@ fn refuses_ill_formed_declarations() {
 }
 
 #[test]
-fn refuses_floats_by_name() {
-    assert_items_refused("var float: f;", "float variables, such as `f`");
-    assert_items_refused(
-        "array [1..1] of var 0.0..1.0: fs = [0.5];",
-        "float variables, such as `fs`",
+fn a_declared_float_domain_becomes_a_call() {
+    let program = program(
+        "var float: f; var {0.5, 2.0}: g; array [1..2] of var 0.0..infinity: fs = [f, 0.5];",
     );
-    assert_items_refused("constraint int2float(x,1.0);", "floats, which `int2float`");
-    assert_items_refused("constraint int_le(x,1.5);", "floats, such as `1.5`");
+    let calls =
+        program.constraints.iter().map(|call| format!("{} {:?}", call.name, &call.arguments[1..]));
+    assert_eq!(
+        Vec::from_iter(calls),
+        [
+            "float_dom [Array([Float(0.5), Float(0.5), Float(2.0), Float(2.0)])]",
+            "float_in [Float(0.0), Float(inf)]",
+            "float_in [Float(0.0), Float(inf)]",
+        ]
+    );
+    assert_items_refused("constraint int_le(x,1.5);", "must be var int, not `1.5`");
+    assert_items_refused("var set of float: s;", "sets of floats");
 }
 
 #[test]

@@ -172,6 +172,7 @@ pub fn admits(model: &Model, program: &Program, solution: &Assignment) -> bool {
     let values =
         program.variables.iter().zip(&solution.0).flat_map(|(variable, value)| match value {
             Value::Int(value) => vec![*value],
+            Value::Float(_) => Vec::new(),
             Value::Set(set) => {
                 variable.domain.values().map(|element| set.contains(element).into()).collect()
             }

@@ -74,6 +74,7 @@ fn phase(sketch: &mut Sketch) -> String {
     let chosen = sketch.random.choice(&sketch.variables);
     let kind = chosen.map_or(Type::Int, |variable| variable.kind);
     let (name, value_choices) = match kind {
+        Type::Float => unreachable!("a sketch is discrete"),
         Type::Bool => ("bool_search", VALUE_CHOICES),
         Type::Int => ("int_search", VALUE_CHOICES),
         Type::Set => ("set_search", SET_CHOICES),

@@ -60,8 +60,11 @@ pub fn mixed(seed: u64, size: Size) -> String {
             .iter()
             .any(|parameter| parameter.kind == Type::Set && !parameter.constant)
     };
-    let signatures: Vec<_> =
-        Signature::all().iter().filter(|signature| with_sets || !uses_sets(signature)).collect();
+    let signatures: Vec<_> = Signature::all()
+        .iter()
+        .filter(|signature| super::is_discrete(signature))
+        .filter(|signature| with_sets || !uses_sets(signature))
+        .collect();
     let (constraints, loose_share) = match size {
         Size::Small => (sketch.random.usize(2..=5), 0.2),
         Size::Large => (variables * 2 / 3, 0.7),

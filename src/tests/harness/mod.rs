@@ -21,6 +21,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use rustc_hash::FxBuildHasher;
 
+use crate::flatzinc::Predicate;
 use crate::flatzinc::signature::Signature;
 pub use case::{Case, Question, Run};
 pub use long::{long, long_names};
@@ -35,10 +36,15 @@ pub fn seeds(count: u64) -> Range<u64> {
     0..count * scale.expect("PHAROS_TEST_SCALE is a whole number")
 }
 
-/// The name of every predicate that the reader accepts.
+/// Whether brute force can try all its arguments.
+pub fn is_discrete(signature: &Signature) -> bool {
+    !matches!(signature.predicate, Predicate::Float(_))
+}
+
+/// The name of every discrete predicate that the reader accepts.
 pub fn names() -> impl Iterator<Item = &'static str> {
     let groups = Signature::all().chunk_by(|left, right| left.name == right.name);
-    groups.map(|group| group[0].name.as_str())
+    groups.filter(|group| is_discrete(&group[0])).map(|group| group[0].name.as_str())
 }
 
 /// A satisfaction problem with one call of the named predicate, and a few thousand assignments.

@@ -55,7 +55,7 @@ fn variables_needed(arguments: &[Argument]) -> usize {
     let needs = arguments.iter().map(|argument| match argument {
         Argument::Variable(id) => id.0 as usize + 1,
         Argument::Array(items) => variables_needed(items),
-        Argument::Int(_) | Argument::Set(_) => 0,
+        Argument::Int(_) | Argument::Float(_) | Argument::Set(_) => 0,
     });
     needs.max().unwrap_or(0)
 }

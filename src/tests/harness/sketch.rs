@@ -79,6 +79,7 @@ impl Sketch {
 
     pub fn fresh_constant(&mut self, kind: Type) -> Argument {
         match kind {
+            Type::Float => unreachable!("a sketch is discrete"),
             Type::Bool => Argument::Int(self.random.bool().into()),
             Type::Int => Argument::Int(self.palette.value(&mut self.random)),
             Type::Set => {
@@ -232,6 +233,7 @@ impl Sketch {
         let hidden_share = pick(&mut self.random, &[0.0, 0.0, 0.3, 0.6]);
         let declarations = self.variables.iter().map(|Variable { name, kind, domain, .. }| {
             let domain = match kind {
+                Type::Float => unreachable!("a sketch is discrete"),
                 Type::Bool => "bool".to_owned(),
                 Type::Int => set_literal(domain),
                 Type::Set => format!("set of {}", set_literal(domain)),

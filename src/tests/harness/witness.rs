@@ -113,6 +113,7 @@ fn attempt(sketch: &mut Sketch, signature: &Signature) -> Vec<Argument> {
             set_operation(sketch, signature.predicate)
         }
         Table => table(sketch, parameters[0].kind, length.clamp(1, 4)),
+        Float(_) => unreachable!("a sketch is discrete"),
         Global => model::Global::witness(sketch, &signature.name, length),
     }
 }

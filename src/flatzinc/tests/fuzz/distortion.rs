@@ -77,6 +77,7 @@ fn spell(program: &Program, kind: Type, argument: &Argument) -> Vec<String> {
         Argument::Variable(id) => program.variables[id.0 as usize].name.to_string(),
         Argument::Int(value) if kind == Type::Bool => (*value == 1).to_string(),
         Argument::Int(value) => value.to_string(),
+        Argument::Float(value) => format!("{value:?}"),
         Argument::Set(set) if set.is_empty() => "{}".to_owned(),
         Argument::Set(set) => {
             let ranges = set.ranges().iter().map(|(low, high)| format!("{low}..{high}"));
@@ -187,6 +188,10 @@ impl Draft<'_> {
             }
             (_, Type::Bool) => self.random.bool().to_string(),
             (_, Type::Int) => self.integer().to_string(),
+            (_, Type::Float) => format!(
+                "{:?}",
+                self.integer() as f64 / pick(self.random, &[1.0, 3.0, 1e-290, 1e300])
+            ),
             (_, Type::Set) => self.set(),
         }
     }

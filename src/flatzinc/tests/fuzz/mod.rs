@@ -61,6 +61,7 @@ fn options(random: &mut Rng) -> Options {
 /// Later stages index what the reader accepts without checks of their own.
 fn exercise(program: &Program) {
     let values = program.variables.iter().map(|variable| match variable.kind {
+        Type::Float => Value::Float(0.5.into()),
         Type::Set => Value::Set(variable.domain.clone()),
         Type::Bool | Type::Int => Value::Int(variable.domain.bounds().0),
     });
@@ -105,7 +106,8 @@ fn fate(text: &str, options: &Options) -> Fate {
         }
         Ok(None) => Fate::Refuted,
         Err(error) => {
-            assert!(format!("{error:#}").contains("too large"), "{error:#}");
+            let message = format!("{error:#}");
+            assert!(message.contains("too large") || message.contains("float"), "{message}");
             Fate::TooLarge
         }
     }
