@@ -65,8 +65,9 @@ fn scheduling_and_packing_arrive_whole() {
         ("cumulative(optional, y, [1, 2, 1], n)", "pharos_cumulative", 1),
         ("disjunctive(y, x)", "pharos_disjunctive", 1),
         ("disjunctive_strict(y, x)", "pharos_disjunctive", 1),
-        ("disjunctive(optional, x)", "pharos_disjunctive", 1),
-        ("disjunctive_strict(optional, x)", "pharos_disjunctive", 1),
+        ("disjunctive(optional, x)", "pharos_cumulative", 1),
+        ("disjunctive_strict(optional, x)", "pharos_cumulative", 1),
+        ("alternative(from_zero[0], n, optional, y)", "array_var_int_element", 1),
         ("diffn(x, y, [1, 0, 2], y)", "pharos_diffn", 1),
         ("diffn_nonstrict(x, y, [1, 0, 2], y)", "pharos_diffn", 1),
     ]);

@@ -4,7 +4,9 @@
 //!              finding propagation for the cumulative resource constraint", CPAIOR 2013).
 //! Consistency  From any earliest start to any latest end of unfixed tasks, the capacity covers the
 //!              compulsory parts and the tasks that start within. The one of those that would add
-//!              most by starting early is delayed until it fits. Likewise backwards in time.
+//!              most by starting early is delayed until it fits, and the one that would add most
+//!              by its greatest demand is capped, which rules out an optional task. Likewise
+//!              backwards in time.
 //! Cost         O(n²), and O(n) for each pruning.
 //! Reason       Each task's least overlap with that stretch, less those that can be spared.
 
@@ -36,14 +38,23 @@ impl Stretch {
     fn least_overlap(self, window: Window) -> i64 {
         self.overlap(window, window.earliest_start).min(self.overlap(window, window.latest_start))
     }
+
+    /// Cites the widest window that has the same least overlap.
+    fn cite_overlap(self, deduction: &mut Deduction, window: Window) {
+        let overlap = self.least_overlap(window);
+        deduction.cite(window.ends_from(self.start + overlap));
+        deduction.cite(window.starts_by(self.end - overlap));
+    }
 }
 
-/// A task that is sure to take some energy.
+/// A task that has some length, and may have some demand.
 #[derive(Clone, Copy)]
 struct Load {
     task: usize,
     window: Window,
     demand: i64,
+    /// By how much its demand may yet rise.
+    leeway: i64,
 }
 
 /// From `time` on the compulsory parts demand `height`, and until then they took `energy`.
@@ -61,6 +72,8 @@ struct Loose {
     compulsory_before: i64,
     /// The furthest that a stretch was found to push its start.
     delay: Option<(i64, Stretch)>,
+    /// The lowest that a stretch was found to cap its demand.
+    cap: Option<(i64, Stretch)>,
 }
 
 /// The horizon times the capacity and all the demands fits 61 bits.
@@ -87,10 +100,11 @@ impl Energy {
     fn read(&mut self, deduction: &Deduction) {
         self.loads.clear();
         for (task, &(span, demand)) in self.constraint.tasks.iter().enumerate() {
-            let (length, demand) = (deduction.low(span.length), deduction.low(demand));
-            if length > 0 && demand > 0 {
+            let (length, greatest) = (deduction.low(span.length), deduction.high(demand));
+            if length > 0 && greatest > 0 {
                 let window = Window::new(deduction, span.start, length);
-                self.loads.push(Load { task, window, demand });
+                let demand = deduction.low(demand);
+                self.loads.push(Load { task, window, demand, leeway: greatest - demand });
             }
         }
     }
@@ -98,7 +112,7 @@ impl Energy {
     fn build_profile(&mut self) {
         self.profile.clear();
         for &Load { window, demand, .. } in &self.loads {
-            if window.latest_start < window.earliest_end() {
+            if demand > 0 && window.latest_start < window.earliest_end() {
                 let changes = [(window.latest_start, demand), (window.earliest_end(), -demand)];
                 self.profile.extend(changes.map(|(time, height)| Step { time, height, energy: 0 }));
             }
@@ -121,7 +135,7 @@ impl Energy {
         for &load in &self.loads {
             if load.window.earliest_start < load.window.latest_start {
                 let compulsory_before = self.compulsory_before(load.window.earliest_start);
-                self.loose.push(Loose { load, compulsory_before, delay: None });
+                self.loose.push(Loose { load, compulsory_before, delay: None, cap: None });
             }
         }
         self.loose.sort_unstable_by_key(|loose| loose.load.window.earliest_start);
@@ -131,7 +145,8 @@ impl Energy {
         self.ends.dedup();
     }
 
-    /// Notes the delays that the stretches up to `end` force, and raises the capacity to cover them.
+    /// Notes the delays and caps that the stretches up to `end` force, and raises the capacity to
+    /// cover them.
     fn sweep(&mut self, deduction: &mut Deduction, end: i64) -> Result<(), Failure> {
         let capacity = self.constraint.capacity;
         let (mut needed, available) = (deduction.low(capacity), deduction.high(capacity));
@@ -139,8 +154,9 @@ impl Energy {
         deduction.charge(count / PAIRS_PER_WORK + 2);
         let mut until_end = self.compulsory_before(end);
         let (mut densest, mut greediest, mut greatest_extra) = (None, 0, 0);
+        let (mut tallest, mut greatest_rise) = (0, 0);
         for place in (0..count).rev() {
-            let Loose { load: Load { window, demand, .. }, compulsory_before, .. } =
+            let Loose { load: Load { window, demand, leeway, .. }, compulsory_before, .. } =
                 self.loose[place];
             let stretch = Stretch { start: window.earliest_start, end };
             let late = (end - window.latest_start).clamp(0, window.length);
@@ -150,6 +166,9 @@ impl Energy {
             if extra > greatest_extra {
                 (greediest, greatest_extra) = (place, extra);
             }
+            if leeway * late > greatest_rise {
+                (tallest, greatest_rise) = (place, leeway * late);
+            }
             let energy = until_end - compulsory_before;
             if energy > needed * stretch.length() {
                 (needed, densest) = ((energy - 1) / stretch.length() + 1, Some(stretch));
@@ -157,7 +176,15 @@ impl Energy {
             let room = available * stretch.length() - energy;
             if room < 0 {
                 break;
-            } else if room < greatest_extra {
+            }
+            if room < greatest_rise {
+                let Loose { load, cap, .. } = &mut self.loose[tallest];
+                let demand = load.demand + room / stretch.least_overlap(load.window);
+                if cap.is_none_or(|(known, _)| demand < known) {
+                    *cap = Some((demand, stretch));
+                }
+            }
+            if room < greatest_extra {
                 let Loose { load, delay, .. } = &mut self.loose[greediest];
                 let start = end - stretch.least_overlap(load.window) - room / load.demand;
                 if delay.is_none_or(|(known, _)| start > known) {
@@ -188,6 +215,24 @@ impl Energy {
         deduction.conclude(load.window.starts_from(start))
     }
 
+    /// Were a load to demand more, its least overlap would overload the stretch.
+    fn cap(
+        &self,
+        deduction: &mut Deduction,
+        load: Load,
+        (greatest, stretch): (i64, Stretch),
+    ) -> Result<(), Failure> {
+        let (capacity, overlap) = (self.constraint.capacity, stretch.least_overlap(load.window));
+        let (available, (span, demand)) =
+            (deduction.high(capacity), self.constraint.tasks[load.task]);
+        let others = available * stretch.length() - (greatest + 1) * overlap + 1;
+        self.cite_energy(deduction, stretch, others, Some(load.task));
+        deduction.cite(at_most(capacity, available));
+        deduction.cite(at_least(span.length, load.window.length));
+        stretch.cite_overlap(deduction, load.window);
+        deduction.conclude(at_most(demand, greatest))
+    }
+
     /// Cites that the tasks, but for one, take at least `energy` within a stretch.
     fn cite_energy(
         &self,
@@ -206,10 +251,8 @@ impl Energy {
                 spare -= within(load);
                 continue;
             }
-            let overlap = stretch.least_overlap(load.window);
             self.cite_size(deduction, *load);
-            deduction.cite(load.window.ends_from(stretch.start + overlap));
-            deduction.cite(load.window.starts_by(stretch.end - overlap));
+            stretch.cite_overlap(deduction, load.window);
         }
     }
 
@@ -239,6 +282,7 @@ impl Filter for Energy {
             }
             for loose in &self.loose {
                 loose.delay.map_or(Ok(()), |delay| self.delay(deduction, loose.load, delay))?;
+                loose.cap.map_or(Ok(()), |cap| self.cap(deduction, loose.load, cap))?;
             }
             self.loads.iter_mut().for_each(|load| load.window = load.window.mirrored());
         }

@@ -379,6 +379,37 @@ fn optional_tasks_of_a_unit_resource_are_ruled_out() {
     assert!(tally.prunings > 1000 && tally.sizes > 100 && tally.failures > 20, "{tally:?}");
 }
 
+#[test]
+fn optional_tasks_are_ruled_out_by_their_energy() {
+    let draw = |draft: &mut Draft| {
+        let spans = draft.spans(5, 2, 3);
+        let mut task = |span| {
+            let demand = draft.random.i64(1..=2);
+            let least = draft.random.choice([0, demand]).unwrap();
+            (span, draft.view([least, demand].into_iter().collect()))
+        };
+        let tasks = spans.into_iter().map(&mut task).collect();
+        draft.model.constraints.push(Cumulative { tasks, capacity: View::constant(4) }.into());
+    };
+    let claim: Claim = |model, trail, _| {
+        let Some(Global::Cumulative(global)) = model.constraints.globals().next() else { panic!() };
+        let task = |&(span, demand): &(Span, View)| {
+            let ((earliest, latest), length) =
+                (bounds(trail, span.start), bounds(trail, span.length).0);
+            (earliest, length, latest + length, bounds(trail, demand))
+        };
+        let mut tasks: Vec<_> = global.tasks.iter().map(task).collect();
+        tasks.retain(|&(start, length, end, _)| length > 0 && start + length < end);
+        for &(start, length, end, (least, greatest)) in tasks.iter().filter(|task| task.3.1 > 0) {
+            let inside = tasks.iter().filter(|other| start <= other.0 && other.2 <= end);
+            let energy: i64 = inside.map(|other| other.1 * other.3.0).sum();
+            assert!(energy + length * (greatest - least) <= 4 * (end - start), "{model}");
+        }
+    };
+    let tally = check(Domains::Bitmap, |_| false, draw, claim);
+    assert!(tally.sizes > 100, "{tally:?}");
+}
+
 /// One of two starts is after the other by a gap of its own.
 fn separate(model: &mut Model, starts: [View; 2], gaps: [i64; 2], by_clause: bool) {
     let first = model.add_boolean();

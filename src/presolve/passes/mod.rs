@@ -11,6 +11,7 @@ mod cliques;
 mod divisibility;
 mod dominated;
 mod dual;
+mod optional_tasks;
 mod parallel;
 mod side;
 mod substitution;
@@ -43,12 +44,18 @@ pub enum Pass {
     Dominated,
     Dual,
     Substitution,
+    Starts,
 }
 
 impl Pass {
     /// Whether it drops solutions, or variables that the search could be asked about.
     pub fn is_lossy(self) -> bool {
         matches!(self, Self::Dual | Self::Substitution)
+    }
+
+    /// Whether a first solution comes sooner for it, however large the model.
+    fn is_vital(self) -> bool {
+        self == Self::Starts
     }
 }
 
@@ -81,13 +88,10 @@ impl Passes {
         model: &mut Model,
     ) -> Result<bool, Stop> {
         let before = self.changes;
-        if self.chosen.is_empty()
-            || simplifier.store.domains().len() > MOST_VARIABLES
-            || simplifier.remaining().nth(MOST_CONSTRAINTS).is_some()
-        {
-            return Ok(false);
-        }
-        for &pass in sequence.iter().filter(|pass| self.chosen.contains(pass)) {
+        let is_large = simplifier.store.domains().len() > MOST_VARIABLES
+            || simplifier.remaining().nth(MOST_CONSTRAINTS).is_some();
+        let runs = |pass: &&Pass| self.chosen.contains(pass) && (!is_large || pass.is_vital());
+        for &pass in sequence.iter().filter(runs) {
             let budget = Budget::new(if pass == Pass::Cliques { CLIQUE_WORK } else { WORK });
             self.changes[pass as usize] += match pass {
                 Pass::Parallel => parallel::merge(simplifier, budget)?,
@@ -97,6 +101,7 @@ impl Passes {
                 Pass::Dominated => dominated::drop(simplifier, budget),
                 Pass::Dual => dual::narrow(simplifier, model.objective, budget)?,
                 Pass::Substitution => substitution::eliminate(simplifier, model, budget)?,
+                Pass::Starts => optional_tasks::share_starts(simplifier, model),
             };
             simplifier.settle_changes()?;
         }

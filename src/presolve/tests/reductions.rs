@@ -11,7 +11,9 @@ use super::{assert_normal_form, enumerate, flatzinc, identity, parse};
 use crate::int_set::IntSet;
 use crate::kernel::stepper::root_domains;
 use crate::lower::lower;
-use crate::model::{Constraint, Linear, Model, Place, Recovery, Relation, Term, View};
+use crate::model::{
+    Constraint, Cumulative, Linear, Model, Place, Recovery, Relation, Span, Term, VariableId, View,
+};
 use crate::options::{Domains, Options};
 use crate::presolve::passes::{Pass, Passes};
 use crate::presolve::{Claim, Keep, presolve_with, probe, reduce};
@@ -108,6 +110,50 @@ fn dual_reductions_keep_a_best_solution() {
 #[test]
 fn the_postsolve_recovers_every_solution_after_substitution() {
     assert_sound(Pass::Substitution, Keep::All);
+}
+
+/// Two tasks with two options each, on one resource. The demands are tied to the presences in each
+/// way that the pass knows, and in some that it must not mistake for them.
+fn alternatives(seed: u64) -> Model {
+    let mut random = Rng::with_seed(seed);
+    let mut model = Model::default();
+    let mut tasks = Vec::new();
+    for _ in 0..2 {
+        let (whole, first) = (model.add_variable(IntSet::range(0, 2)), model.add_boolean());
+        for presence in [first, !first] {
+            let own = model.add_variable(IntSet::range(0, 2));
+            let own = random.choice([own, own + 1, -own + 2]).unwrap();
+            let when = random.choice([presence, presence, presence, !presence]).unwrap();
+            let equality = Constraint::Equal { when, unless: View::FALSE, left: own, right: whole };
+            model.constraints.push(equality);
+            let demand = match random.u32(..4) {
+                0 | 1 => presence,
+                way => {
+                    let (result, least) =
+                        (model.add_variable(IntSet::range(0, 3)), random.i64(0..2));
+                    let right = if way == 2 { View::constant(2) } else { whole };
+                    model.constraints.push(Constraint::Product { left: presence, right, result });
+                    result + least
+                }
+            };
+            tasks.push((Span { start: own, length: View::constant(random.i64(1..3)) }, demand));
+        }
+    }
+    model.constraints.push(Cumulative { tasks, capacity: View::constant(random.i64(1..4)) }.into());
+    model.sources = (1..model.domains.len()).map(|index| View::of(VariableId::at(index))).collect();
+    named(model)
+}
+
+#[test]
+fn sharing_the_starts_of_optional_tasks_keeps_every_solution() {
+    let mut shared = 0;
+    for model in seeds(200).map(alternatives) {
+        let mut passes = Passes::new([Pass::Starts]);
+        let presolved = presolve_with(model.clone(), &mut passes, identity).unwrap();
+        assert_keeps(Keep::All, &model, presolved.model.as_ref());
+        shared += passes.changes(Pass::Starts);
+    }
+    assert!(shared > 200, "only {shared} starts were shared");
 }
 
 #[test]
