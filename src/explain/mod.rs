@@ -11,6 +11,7 @@ mod subset;
 
 use anyhow::Result;
 
+use self::cores::Effort;
 pub use self::parts::Parts;
 use self::subset::Subsets;
 use crate::flatzinc::Program;
@@ -29,7 +30,7 @@ pub struct Conflict {
     pub is_minimal: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Answer {
     Solvable,
     Unsolvable,
@@ -58,7 +59,10 @@ pub fn minimise(program: &Program, parts: &Parts, options: &Options, report: imp
     for definitions in [false, true] {
         let mut open: Vec<_> =
             (0..parts.len()).filter(|&part| parts[part].is_definition == definitions).collect();
-        search.narrow_to_cores(&mut open);
+        if !search.narrow_to_cores(&mut open, Effort::Glance) {
+            search.narrow_to_small_families(&mut open, parts);
+            search.narrow_to_cores(&mut open, Effort::Study);
+        }
         if !search.is_refuted && !search.try_without(&[]) {
             return;
         }
@@ -95,26 +99,47 @@ impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
             }
             open.pop();
             if 2 * open.len() < open_at_last_core {
-                self.narrow_to_cores(&mut open);
+                self.narrow_to_cores(&mut open, Effort::Glance);
                 open_at_last_core = open.len();
             }
         }
     }
 
-    /// Drops the open parts outside a core, for as long as that pays.
-    fn narrow_to_cores(&mut self, open: &mut Vec<usize>) {
-        while open.len() > FEW_PARTS {
-            let Some(core) = cores::suggest(&self.subsets, &self.kept, open, self.options.seed)
-            else {
-                return;
-            };
+    /// Drops the open parts outside a core, for as long as that pays. Returns whether it found one.
+    fn narrow_to_cores(&mut self, open: &mut Vec<usize>, effort: Effort) -> bool {
+        let mut has_core = false;
+        while open.len() > FEW_PARTS
+            && let Some(core) = cores::suggest(&self.subsets, &self.kept, open, effort)
+        {
+            has_core = true;
             let (inside, outside): (Vec<_>, Vec<_>) =
                 open.iter().partition(|part| core.contains(part));
             log::info!("explain: a core has {} of {} open parts", inside.len(), open.len());
             if outside.is_empty() || !self.try_without(&outside) {
-                return;
+                break;
             }
             *open = inside;
+        }
+        has_core
+    }
+
+    /// Tries the smallest families alone, and ever more of them. A total that is out of reach is
+    /// mostly among those, and is much sooner seen without the many small rules.
+    fn narrow_to_small_families(&mut self, open: &mut Vec<usize>, parts: &Parts) {
+        let mut families: Vec<_> =
+            open.chunk_by(|&left, &right| parts[left].family == parts[right].family).collect();
+        families.sort_by_key(|family| family.len());
+        let (ordered, mut length, mut tried) = (families.concat(), 0, FEW_PARTS);
+        for size in families.iter().map(|family| family.len()).collect::<Vec<_>>() {
+            length += size;
+            if 2 * length > ordered.len() {
+                return;
+            } else if length >= 2 * tried {
+                tried = length;
+                if self.try_without(&ordered[length..]) {
+                    return open.retain(|&part| self.kept[part]);
+                }
+            }
         }
     }
 
@@ -136,6 +161,10 @@ impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
                 log::info!("explain: a subset is refused: {error:#}");
                 Answer::Unknown
             });
+        log::info!(
+            "explain: {} parts are {answer:?}",
+            kept.iter().filter(|&&is_kept| is_kept).count()
+        );
         self.is_certain &= answer != Answer::Unknown;
         if answer == Answer::Unsolvable {
             (self.kept, self.is_refuted) = (kept, true);

@@ -16,6 +16,8 @@ pub struct Part {
     pub label: String,
     /// Positions among the program's constraints.
     pub calls: Vec<usize>,
+    /// The rounds of one loop have the same, and follow each other.
+    pub family: usize,
     /// Whether it defines a variable.
     pub is_definition: bool,
 }
@@ -49,7 +51,7 @@ impl Parts {
                 "" => format!("{file}:{line}{indices}: {quote}"),
                 _ => format!("{name} ({file}:{line}{indices})"),
             };
-            (number, Part { label, calls: vec![call], is_definition: *is_definition })
+            Part { label, calls: vec![call], family: number, is_definition: *is_definition }
         }))
     }
 
@@ -62,7 +64,7 @@ impl Parts {
                     Argument::Variable(id) => program.variables[id.0 as usize].name.to_string(),
                     ref constant => matches!(constant, Argument::Int(1)).to_string(),
                 };
-                (0, Part { label, calls: vec![call], is_definition: false })
+                Part { label, calls: vec![call], family: 0, is_definition: false }
             },
         ))
     }
@@ -82,22 +84,23 @@ impl Parts {
         let calls = program.constraints.iter().enumerate();
         Self::grouped(calls.filter(|(_, call)| !only_names_a_truth(program, call)).map(
             |(position, call)| {
-                let (key, label) = match (names.get(&position), sources.get(&position)) {
+                let (family, label) = match (names.get(&position), sources.get(&position)) {
                     (Some(name), Some(source)) => (0, format!("{name} ({source})")),
                     (Some(name), None) => (0, name.to_string()),
                     (None, Some(source)) => (0, source.to_string()),
                     (None, None) => (position, describe(program, call)),
                 };
-                (key, Part { label, calls: vec![position], is_definition: false })
+                Part { label, calls: vec![position], family, is_definition: false }
             },
         ))
     }
 
-    /// Joins those with the same key and label.
-    fn grouped(pieces: impl Iterator<Item = (usize, Part)>) -> Self {
+    /// Joins those with the same family and label.
+    fn grouped(pieces: impl Iterator<Item = Part>) -> Self {
         let (mut parts, mut positions) = (Vec::<Part>::new(), FxHashMap::default());
-        for (key, piece) in pieces {
-            let position = *positions.entry((key, piece.label.clone())).or_insert(parts.len());
+        for piece in pieces {
+            let position =
+                *positions.entry((piece.family, piece.label.clone())).or_insert(parts.len());
             match parts.get_mut(position) {
                 Some(part) => part.calls.extend(piece.calls),
                 None => parts.push(piece),

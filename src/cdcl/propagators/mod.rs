@@ -4,6 +4,7 @@ mod cliques;
 mod deduction;
 mod disjunctive;
 mod energy;
+mod gated;
 mod matching;
 mod pairs;
 mod redundant;
@@ -12,5 +13,6 @@ mod sum;
 mod theta_tree;
 mod window;
 
+pub use gated::Gated;
 pub use strong::add_strong;
 pub use sum::{Sum, Term};
