@@ -11,6 +11,17 @@ function var bool: pharos_switch(string: label) :: promise_total =
     constraint fzn_pharos_switch(on) :: pharos_part(label);
   } in on;
 
+% These natives have no reified form, but their functions need none.
+
+predicate array_int_maximum_imp(var int: m, array [int] of var int: xs, var bool: b) =
+  b -> m = max(xs);
+predicate array_int_minimum_imp(var int: m, array [int] of var int: xs, var bool: b) =
+  b -> m = min(xs);
+predicate array_float_maximum_imp(var float: m, array [int] of var float: xs, var bool: b) =
+  b -> m = max(xs);
+predicate array_float_minimum_imp(var float: m, array [int] of var float: xs, var bool: b) =
+  b -> m = min(xs);
+
 % The rest keeps the native globals whole behind a switch `b`, where the compiler would decompose
 % them. Each holds of stand-ins, which equal its arguments if `b` is true. If not, they are free to
 % take spare values that satisfy it.
@@ -49,7 +60,9 @@ function int: pharos_base(array [int] of var int: xs) =
 % Distinct spare values, among the others where that is possible.
 function array [int] of var int: pharos_distinct_stand_ins(array [int] of var int: xs, var bool: b)
   :: promise_total =
-  pharos_stand_ins(xs, if length(xs) > 0 /\ forall (x in xs) (has_bounds(x)) then lb_array(xs) else 0 endif, 1, b);
+  let {
+    bool: is_bounded = length(xs) > 0 /\ forall (x in xs) (has_bounds(x));
+  } in pharos_stand_ins(xs, if is_bounded then lb_array(xs) else 0 endif, 1, b);
 
 predicate fzn_all_different_int_imp(array [int] of var int: xs, var bool: b) =
   fzn_all_different_int(pharos_distinct_stand_ins(xs, b));

@@ -43,12 +43,13 @@ fn sources_in(mut arguments: VecDeque<OsString>) -> Option<Sources> {
             "--allow-multiple-assignments" => sources.flags.push(argument.clone()),
             "--param-file" | "--param-file-no-push" => {
                 let file = PathBuf::from(arguments.pop_front()?);
-                arguments.extend(parameters_in(&file)?);
+                let home = if word == "--param-file" { file.parent()? } else { Path::new("") };
+                arguments.extend(parameters_in(&file, home)?);
             }
             flag if OUTPUT_FLAGS.contains(&flag) => _ = arguments.pop_front(),
             _ if word.starts_with("-D") => sources.defines.push(word[2..].into()),
             _ if word.starts_with("-I") => sources.search_folders.push(word[2..].into()),
-            _ if extension(path) == "mpc" => arguments.extend(parameters_in(path)?),
+            _ if extension(path) == "mpc" => arguments.extend(parameters_in(path, path.parent()?)?),
             _ if is_model(path) || is_data(path) => sources.files.push(path.into()),
             _ => {}
         }
@@ -58,8 +59,9 @@ fn sources_in(mut arguments: VecDeque<OsString>) -> Option<Sources> {
     sources.files.iter().any(|file| is_model(file)).then_some(sources)
 }
 
-/// The flags that a parameter file stands for, as the IDE writes one for each run.
-fn parameters_in(file: &Path) -> Option<Vec<OsString>> {
+/// The flags that a parameter file stands for, as the IDE writes one for each run. Its paths
+/// start at `home`.
+fn parameters_in(file: &Path, home: &Path) -> Option<Vec<OsString>> {
     let parameters: Value = serde_json::from_slice(&fs_err::read(file).ok()?).ok()?;
     let mut arguments = Vec::new();
     for (key, values) in parameters.as_object()? {
@@ -73,9 +75,10 @@ fn parameters_in(file: &Path) -> Option<Vec<OsString>> {
             match value {
                 Value::Bool(true) => arguments.push(flag.clone()),
                 Value::String(path) if is_path => {
-                    arguments.extend([flag.clone(), file.parent()?.join(path).into()])
+                    arguments.extend([flag.clone(), home.join(path).into()])
                 }
                 Value::String(text) => arguments.extend([flag.clone(), text.into()]),
+                Value::Object(_) => arguments.extend([flag.clone(), value.to_string().into()]),
                 _ => {}
             }
         }

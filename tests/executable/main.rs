@@ -4,7 +4,10 @@ mod bounds;
 mod cases;
 #[cfg(target_os = "linux")]
 mod challenge;
+mod conflicts;
+mod explanations;
 mod flags;
+mod goals;
 mod input;
 #[cfg(target_os = "linux")]
 mod installation;

@@ -116,6 +116,11 @@ impl Printed {
         blocks
     }
 
+    /// The constraints that `--explain` lists.
+    pub fn conflict(&self) -> Vec<&str> {
+        self.output.lines().filter_map(|line| line.strip_prefix("%   ")).collect()
+    }
+
     /// The status line, which comes last if there is one.
     pub fn status(&self) -> Option<&str> {
         self.output.lines().last().filter(|line| line.starts_with("====="))
