@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use sysinfo::{ProcessRefreshKind, RefreshKind, System, UpdateKind};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::Sources;
 use super::input::{extension, is_data, is_model};
@@ -17,10 +17,13 @@ const OUTPUT_FLAGS: &[&str] = &["-o", "--output-to-file", "--output-raw", "--out
 
 /// `None` unless this process was started by `minizinc`, and that on a model.
 pub fn sources_of_parent() -> Option<Sources> {
+    let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok()?);
     let details =
         ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).with_exe(UpdateKind::Always);
-    let system = System::new_with_specifics(RefreshKind::nothing().with_processes(details));
-    let parent = system.process(system.process(sysinfo::get_current_pid().ok()?)?.parent()?)?;
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, details);
+    let parent = system.process(own)?.parent()?;
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[parent]), false, details);
+    let parent = system.process(parent)?;
     let driver = parent.exe().filter(|path| path.file_stem() == Some("minizinc".as_ref()))?;
     let sources = sources_in(parent.cmd().iter().skip(1).cloned().collect())?;
     Some(Sources { driver: Some(driver.into()), ..sources })

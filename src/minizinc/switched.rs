@@ -15,12 +15,15 @@ use crate::flatzinc::BYTE_ORDER_MARK;
 
 const LIBRARY: &str = include_str!("../../share/minizinc/switches.mzn");
 
-/// The standard library refuses to reify these. With an empty `fzn_NAME_reif.mzn` in its way, the
+/// The standard library cannot reify these. With an empty `fzn_NAME_reif.mzn` in its way, the
 /// compiler takes the plain decomposition, which is all that a switch needs.
-const UNREIFIABLE: &str = "connected cost_mdd cost_regular dag dconnected dpath_enum \
-    dreachable_enum dreachable_int dsteiner dtree_enum dtree_int dwst neural_net path_enum path_int \
-    piecewise_linear piecewise_linear_non_continuous regular_nfa regular_nfa_set \
-    seq_precede_chain_set steiner tree_enum tree_int value_precede_chain_set value_precede_set wst";
+const UNREIFIABLE: &str = "\
+    bounded_dpath_enum bounded_dpath_int bounded_path_enum bounded_path_int connected cost_mdd \
+    cost_regular dag dconnected dpath_enum dpath_int dreachable_enum dreachable_int dsteiner \
+    dtree_enum dtree_int dwst neural_net path_enum path_int piecewise_linear \
+    piecewise_linear_non_continuous reachable_enum reachable_int regular_nfa regular_nfa_set \
+    seq_precede_chain_set steiner tree_enum tree_int value_precede_chain_set value_precede_set \
+    wst";
 
 /// Writes the copies in `folder`. Returns what to compile, and the switches' sites by number.
 pub fn write_switched(sources: &Sources, folder: &Path) -> Result<(Sources, Vec<Site>)> {

@@ -92,8 +92,9 @@ impl<'a> Editor<'a> {
         {
             let Some(span) = extent(leaf) else { continue };
             let switch = self.switch(leaf, &surroundings, false);
-            self.edits.push((span.start..span.start, format!("({switch} -> (")));
-            self.edits.push((span.end..span.end, "))".into()));
+            // The `forall` makes an absent Boolean true, as it is in a constraint.
+            self.edits.push((span.start..span.start, format!("({switch} -> forall([(")));
+            self.edits.push((span.end..span.end, ")]))".into()));
         }
     }
 
@@ -112,9 +113,10 @@ impl<'a> Editor<'a> {
         let (colon, equals) = (position(item, &[":"])?, position(item, &["=", "=="])?);
         let (kind, name, value) = (&item[..colon], item.get(colon + 1)?.text, &item[equals + 1..]);
         let has = |tokens: &[Token], words| tokens.iter().any(|token| token.holds_anywhere(words));
-        let needs_value = &["int", "bool", "float", "opt", "tuple", "record", "_"];
-        let is_set = has(kind, &["set"]);
-        if !has(kind, &["var"]) || is_set || has(kind, needs_value) || has(value, &["_"]) {
+        // These have no domain to break, or take their shape or bounds from the value.
+        let needs_value = &["int", "bool", "float", "set", "opt", "tuple", "record", "_"];
+        let is_function = item.get(colon + 2)?.opens('(');
+        if !has(kind, &["var"]) || is_function || has(kind, needs_value) || has(value, &["_"]) {
             return None;
         }
         let end = extent(value)?.end;
