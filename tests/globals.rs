@@ -91,9 +91,9 @@ fn optional_tasks() {
             "cumulative(x, [m, 1, 2], [1, m, 1], n)",
             "disjunctive(x, [n, 0, 2])",
             "disjunctive_strict(x, [n, 0, 2])",
-            "alternative(x[1], n, x[2..3], [m, 1])",
+            "alternative(x[1], n, [x[2], x[3]], [m, 1])",
             "alternative(m, n, x, [1, -1, m])",
-            "span(x[1], n, x[2..3], [m, 1])",
+            "span(x[1], n, [x[2], x[3]], [m, 1])",
             "span(m, n, x, [1, -1, m])",
         ],
     );

@@ -41,6 +41,37 @@ INLINE void save(const Team *team) {
     Team team;                                                                                     \
     load(stepper, &team)
 
+/* To run a record for each of more items than this takes too long, at a scan of all for each. */
+#define MANY_ITEMS 1024
+
+/* Whether a record is one of very many, and its own item is still far from a value. It is woken
+ * when that changes, which is enough for no violation to be missed. A constant item of an
+ * all_different is seen by the others, and presolve has compared it with the other constants. */
+static bool may_sleep(Team *team, word record) {
+    switch (kind_at(team, record)) {
+    case KIND_ALL_DIFFERENT: {
+        const AllDifferent *own = RECORD(AllDifferent);
+        View item = IN_IMAGE(team, View, own->items)[own->position];
+        return own->end > MANY_ITEMS && (!is_fixed(team, item) || item.bound >> 1 == 0);
+    }
+    case KIND_INVERSE: {
+        const Inverse *own = RECORD(Inverse);
+        return own->count > MANY_ITEMS && !has_bitmap(team, own->item) &&
+               upper(team, own->item) - lower(team, own->item) + 1 == own->count;
+    }
+    case KIND_APART: {
+        const Apart *own = RECORD(Apart);
+        const Span *box = IN_IMAGE(team, Span, own->spans) + own->position * own->axes;
+        bool is_loose = own->count > MANY_ITEMS;
+        for (word axis = 0; axis < own->axes; axis++)
+            is_loose &= !is_fixed(team, box[axis].start) &&
+                        reach_of(team, box[axis]).end <= reach_of(team, box[axis]).start;
+        return is_loose;
+    }
+    default: return false;
+    }
+}
+
 void pharos_wake_all(const StepperMemory *stepper) {
     LOADED(team, stepper);
     for (word bound = 0; bound < 2 * HEADER(&team)->variable_count; bound++)
@@ -49,7 +80,7 @@ void pharos_wake_all(const StepperMemory *stepper) {
     for (word number = 0; number < HEADER(&team)->propagator_count; number++) {
         if (propagators[number].queue == QUEUE_NONE)
             run_at_once(&team, propagators[number].record);
-        else
+        else if (!may_sleep(&team, propagators[number].record))
             enqueue(&team, (i32)propagators[number].queue, number);
     }
     save(&team);

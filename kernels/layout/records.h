@@ -228,7 +228,7 @@ typedef struct {
     word count;
 } Cumulative;
 
-/* Followed by Spans. */
+/* Followed by Spans, and then by a View for each one's demand. */
 typedef struct {
     word head;
     word first_link; /* Where its tasks start among a team's Links. */

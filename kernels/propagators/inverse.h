@@ -24,6 +24,8 @@ INLINE void propagate_inverse(Team *team, global const Inverse *record, Crew cre
     }
     ROLLED_FOR(i32 start = 0; start < record->count; start += BITS_PER_PART) {
         u32 present = window(team, item, start);
+        if (!~present)
+            continue;
         FOR_CREW(crew, at, start, smaller(start + BITS_PER_PART, record->count))
             if (!(present >> (at - start) & 1))
                 remove_value(team, others[at], position, at);

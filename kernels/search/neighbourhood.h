@@ -69,7 +69,7 @@ OUTLINED void walk_graph(Team *team, Neighbourhood around) {
     team_sync();
 }
 
-/* Links each task that starts outside the window to its nearest such neighbours in time. */
+/* Links each task that is present and starts outside the window to its nearest such neighbours. */
 INLINE void link_tasks(Team *team, global const KeepOrder *record, Neighbourhood around,
                        Range horizon) {
     global const Span *tasks = AFTER(Span, record);
@@ -79,7 +79,9 @@ INLINE void link_tasks(Team *team, global const KeepOrder *record, Neighbourhood
     FOR_LANES(at, record->count) {
         word start = from_variable(tasks[at].start, solution[tasks[at].start.bound >> 1]);
         word length = from_variable(tasks[at].length, solution[tasks[at].length.bound >> 1]);
-        bool freed = in_window(around, place_between(start, horizon.low, horizon.high));
+        View demand = ((global const View *)(tasks + record->count))[at];
+        bool freed = from_variable(demand, solution[demand.bound >> 1]) == 0 ||
+                     in_window(around, place_between(start, horizon.low, horizon.high));
         times[at] = (Range){start, freed ? start : start + length};
     }
     team_sync();

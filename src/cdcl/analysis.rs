@@ -13,6 +13,8 @@ use crate::kernel::layout::{Atom, CAUSE_DECISION, CAUSE_NOGOOD, Test};
 /// How far minimisation follows reasons, and the longest that it looks into.
 const MINIMISATION_DEPTH: usize = 8;
 const MINIMISATION_WIDTH: usize = 48;
+/// A longer nogood is not minimised: each of its literals may have a reason that is as long.
+const MINIMISATION_LENGTH: usize = 4096;
 /// The trail is taken back once resolution is this many entries behind its end.
 const LOOK_BACK: usize = 512;
 
@@ -93,7 +95,9 @@ impl Analysis {
             self.levels_in[engine.trail.level_of(need.entry)] = self.number;
             engine.trail.literals_of(need).for_each(|literal| activity.bump(literal));
         }
-        rest.retain(|&need| !self.follows(engine, need, MINIMISATION_DEPTH));
+        if rest.len() <= MINIMISATION_LENGTH {
+            rest.retain(|&need| !self.follows(engine, need, MINIMISATION_DEPTH));
+        }
         self.assemble(&engine.trail, asserting, &rest);
         self.rest = rest;
         activity.decay();

@@ -9,6 +9,7 @@ mod activity;
 mod analysis;
 mod assumptions;
 mod brancher;
+mod creeping;
 mod engine;
 mod entry_set;
 mod literal;

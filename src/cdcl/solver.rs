@@ -9,6 +9,7 @@ use super::activity::Grain;
 use super::analysis::Analysis;
 use super::assumptions::{Assumptions, Next};
 use super::brancher::{Brancher, Branching};
+use super::creeping;
 use super::engine::{Conflict, Engine};
 use super::literal::Literal;
 use super::nogoods::PERMANENT;
@@ -17,6 +18,7 @@ use super::trail::Trail;
 use crate::kernel::Counts;
 use crate::kernel::image::Image;
 use crate::kernel::layout::{self, CAUSE_DECISION, CAUSE_NOGOOD, Course, Outcome, Tactic, Test};
+use crate::model::Model;
 
 /// Learning cannot compact its trail, so it gives up on propagation that needs more than this.
 const TRAIL_LIMIT: i64 = 1 << 22;
@@ -47,6 +49,8 @@ pub struct Solver<'a> {
     pub(super) analysis: Analysis,
     brancher: Brancher,
     assumptions: Assumptions,
+    /// Gives the image's model, in which it looks for the cycles that make propagation creep.
+    model: Option<Box<dyn Fn() -> &'a Model + 'a>>,
     /// The image's own variables. Those after them are private to this solver.
     shared_variables: usize,
     /// Since the owner last took them.
@@ -71,12 +75,18 @@ impl<'a> Solver<'a> {
             engine,
             analysis: Analysis::default(),
             assumptions: Assumptions::default(),
+            model: None,
             shared_variables: image.variable_count(),
             shareable: Vec::new(),
             root_changed: false,
             counts: Counts::default(),
             reported: Counts::default(),
         }
+    }
+
+    /// Lets it refute the cycles that would fill its trail. `model` gives that of its image.
+    pub fn refuting_cycles(self, model: impl Fn() -> &'a Model + 'a) -> Self {
+        Self { model: Some(Box::new(model)), ..self }
     }
 
     pub fn trail(&self) -> &Trail<'a> {
@@ -248,7 +258,7 @@ impl<'a> Solver<'a> {
     pub fn settle(&mut self) -> Result<(), Halt> {
         self.return_to(0);
         while self.engine.propagate(None).map_err(|_| Halt::Refuted)? == Outcome::Full {
-            self.grow()?;
+            self.make_room()?;
         }
         self.root_changed |= self.engine.fold_into_root();
         Ok(())
@@ -279,7 +289,7 @@ impl<'a> Solver<'a> {
         let others = self.work() - self.engine.work();
         match self.engine.propagate(Some(limit.saturating_sub(others))) {
             Err(conflict) => return self.learn(conflict),
-            Ok(Outcome::Full) => return self.grow(),
+            Ok(Outcome::Full) => return self.make_room(),
             Ok(Outcome::Paused) => return Err(Halt::OutOfWork),
             Ok(_) => {}
         }
@@ -318,6 +328,20 @@ impl<'a> Solver<'a> {
             self.brancher.return_to(&self.engine.trail, level);
             self.assumptions.return_to(level);
             self.engine.return_to(level);
+        }
+    }
+
+    /// Goes on after the trail has run full.
+    fn make_room(&mut self) -> Result<(), Halt> {
+        match self.model.as_ref().and_then(|model| creeping::nogood(self.trail(), model)) {
+            None => self.grow(),
+            Some(_) if self.trail().level() == 0 => Err(Halt::Refuted),
+            Some(nogood) => {
+                self.counts.failures += 1;
+                self.failures_left = self.failures_left.saturating_sub(1);
+                self.add_nogood(&nogood, nogood.len() as u32);
+                Ok(())
+            }
         }
     }
 

@@ -54,8 +54,13 @@ impl Step {
         Self { code: self.code & !STEP_OPEN, ..self }
     }
 
+    pub fn atom(self) -> Atom {
+        Atom { code: self.code / STEP_FLAGS, value: self.value }
+    }
+
+    /// It is closed, and as hidden as this one.
     pub fn alternative(self) -> Self {
-        let atom = !Atom { code: self.code / STEP_FLAGS, value: self.value };
-        Self { code: atom.code * STEP_FLAGS, value: atom.value }
+        let atom = !self.atom();
+        Self { code: atom.code * STEP_FLAGS + (self.code & STEP_HIDDEN), value: atom.value }
     }
 }

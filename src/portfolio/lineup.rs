@@ -24,7 +24,18 @@ fn learner(number: usize) -> &'static Settings {
     LEARNERS[number % LEARNERS.len()]
 }
 
-pub fn for_host(Job { task, parameters }: &Job, thread: usize) -> Lineup {
+pub fn for_host(job: &Job, thread: usize) -> Lineup {
+    let mut lineup = lasting(job, thread);
+    let Job { task, parameters } = job;
+    if thread == 0 && task.explores && parameters.workers.is_empty() && task.is_large() {
+        // It has the thread to itself for its one pass.
+        lineup.insert(0, (GREEDY, f64::INFINITY));
+    }
+    lineup
+}
+
+/// The workers that may stay for the whole search.
+fn lasting(Job { task, parameters }: &Job, thread: usize) -> Lineup {
     let Parameters { strategy, threads, .. } = *parameters;
     if !parameters.workers.is_empty() {
         return dealt(&parameters.workers, thread, threads);

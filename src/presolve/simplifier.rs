@@ -256,11 +256,8 @@ impl Agenda {
     fn new(constraints: &[Option<Constraint>]) -> Self {
         let priorities = constraints.iter().map(|constraint| match constraint {
             None | Some(Constraint::Equal { when: View::TRUE, .. }) => Priority::Alias,
-            Some(constraint) => {
-                let mut length = 0;
-                constraint.for_each_view(|_| length += 1);
-                if length <= SHORT { Priority::Short } else { Priority::Long }
-            }
+            Some(constraint) if constraint.argument_count() <= SHORT => Priority::Short,
+            Some(_) => Priority::Long,
         });
         let waiting = vec![false; constraints.len()];
         Self { queues: Default::default(), priorities: priorities.collect(), waiting }

@@ -2,7 +2,9 @@
 
 mod buffers;
 pub mod consistency;
+mod cycles;
 pub mod harness;
+mod large;
 mod layers;
 mod learning;
 mod order;

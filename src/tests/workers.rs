@@ -12,7 +12,8 @@ fn choosing(workers: &str) -> Options {
 /// Those that prove nothing need the shared tree beside them.
 fn lineups() -> impl Iterator<Item = String> {
     table::ALL.iter().filter_map(|settings| match settings.method {
-        Method::Specialised => None,
+        // `greedy` retires as soon as it can, and has tests of its own.
+        Method::Specialised | Method::Greedy => None,
         Method::Teams(_) | Method::Lns(_) => Some(format!("{},{}", settings.name, TREE.name)),
         _ => Some(settings.name.to_owned()),
     })

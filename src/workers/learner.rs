@@ -39,16 +39,20 @@ pub struct Learner<'a> {
 }
 
 impl<'a> Learner<'a> {
-    pub fn new(task: &'a Task, image: &'a Image, strategy: &'a Strategy, seed: u64) -> Self {
-        let mut solver = Solver::new(image, strategy.grain, seed);
+    /// `None` if it is to relax a model that has no relaxation.
+    pub fn new(
+        task: &'a Task,
+        image: &'a Image,
+        strategy: &'a Strategy,
+        seed: u64,
+    ) -> Option<Self> {
+        let mut solver = task.solver(image, strategy.grain, seed);
         let is_strong = add_strong(&mut solver, &task.model);
         let shaving = (is_strong && !strategy.relaxes).then(Shaving::default);
-        if let Some(lp) =
-            strategy.relaxes.then(|| Lp::new(&task.model, solver.trail(), true, seed)).flatten()
-        {
-            solver.add_propagator(lp);
+        if strategy.relaxes {
+            solver.add_propagator(Lp::new(&task.model, solver.trail(), true, seed)?);
         }
-        Self { task, strategy, solver, peer: Peer::new(task), runs: 0, stride: 1, shaving }
+        Some(Self { task, strategy, solver, peer: Peer::new(task), runs: 0, stride: 1, shaving })
     }
 
     /// Whether its first solution has the leftmost values of the annotated variables.

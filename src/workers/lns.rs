@@ -61,14 +61,18 @@ pub struct Lns<'a> {
 }
 
 impl<'a> Lns<'a> {
-    pub fn new(task: &'a Task, image: &'a Image, settings: &'a Episodes, seed: u64) -> Self {
-        let mut solver = Solver::new(image, Grain::Atoms, seed);
-        if let Some(lp) =
-            settings.relaxes.then(|| Lp::new(&task.model, solver.trail(), false, seed)).flatten()
-        {
-            solver.add_propagator(lp);
+    /// `None` if it is to relax a model that has no relaxation.
+    pub fn new(
+        task: &'a Task,
+        image: &'a Image,
+        settings: &'a Episodes,
+        seed: u64,
+    ) -> Option<Self> {
+        let mut solver = task.solver(image, Grain::Atoms, seed);
+        if settings.relaxes {
+            solver.add_propagator(Lp::new(&task.model, solver.trail(), false, seed)?);
         }
-        Self {
+        Some(Self {
             task,
             settings,
             image,
@@ -82,7 +86,7 @@ impl<'a> Lns<'a> {
             episode: None,
             stride: 1,
             unreported: None,
-        }
+        })
     }
 
     fn require(&mut self, objective: i64) -> Result<(), Halt> {

@@ -4,12 +4,14 @@
 //! so the same inboxes give the same outboxes on every run.
 
 mod cores;
+mod greedy;
 mod learner;
 mod lns;
 mod messages;
 mod peer;
 mod shaving;
 mod specialised;
+mod stalls;
 pub mod table;
 mod tactics;
 mod task;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::cores::{Approach, Cores};
+use super::greedy::Greedy;
 use super::learner::{Learner, Strategy};
 use super::lns::{Episodes, Lns};
 use super::messages::{Inbox, Limit, Outbox, Status, Worker};
@@ -30,6 +31,7 @@ pub enum Method {
     Learner(Strategy),
     Lns(Episodes),
     Cores(Approach),
+    Greedy,
     Specialised,
 }
 
@@ -55,6 +57,7 @@ workers! {
     DIVES "dives" = Method::Teams(Duty::Dives);
     TREE_AND_DIVES "tree_and_dives" = Method::Teams(Duty::Both { tree: [0.125, 0.375, 0.75] });
     MOSTLY_DIVES "mostly_dives" = Method::Teams(Duty::Both { tree: [1.0 / 32.0; 3] });
+    GREEDY "greedy" = Method::Greedy;
     SPECIALISED "specialised" = Method::Specialised;
     CDCL "cdcl" = Method::Learner(Strategy {
         cycle: &[Annotation, Activity, Objective, Activity, Annotation, Activity, Activity],
@@ -108,7 +111,7 @@ impl Settings {
         match self.method {
             Method::Teams(Duty::Tree) | Method::Specialised => None,
             _ if task.goal.enumerates() => Some("it cannot list or count"),
-            Method::Teams(_) => None,
+            Method::Teams(_) | Method::Greedy => None,
             _ if !task.suits_learning => Some("the model is too large for learning"),
             Method::Lns(_) | Method::Cores(_) if task.goal != Goal::Optimise => {
                 Some("it needs an objective")
@@ -124,7 +127,7 @@ impl Settings {
 
     /// Whether it would end the search by itself, given the time.
     pub fn proves(&self) -> bool {
-        !matches!(self.method, Method::Lns(_) | Method::Teams(Duty::Dives))
+        !matches!(self.method, Method::Lns(_) | Method::Teams(Duty::Dives) | Method::Greedy)
     }
 
     pub fn is_for_host_alone(&self) -> bool {
@@ -149,9 +152,12 @@ impl Settings {
 
     /// Makes the worker, to run on the calling thread.
     pub fn hire<'a>(&'a self, task: &'a Task, seed: u64) -> Result<Box<dyn Worker + 'a>> {
-        let learning = |make: &dyn Fn(&'a Image) -> Box<dyn Worker + 'a>| {
+        let learning = |make: &dyn Fn(&'a Image) -> Option<Box<dyn Worker + 'a>>| {
             Ok(match task.learning_image() {
-                Ok(Some(image)) => make(image),
+                Ok(Some(image)) => make(image).unwrap_or_else(|| {
+                    log::info!("{} is left out: the model has no relaxation", self.name);
+                    Box::new(StandIn(None))
+                }),
                 Ok(None) => Box::new(StandIn(Some(Limit::NoSolution))),
                 Err(error) => {
                     log::info!("{} is left out: {error:#}", self.name);
@@ -164,16 +170,22 @@ impl Settings {
                 Ok(Box::new(Teams::new(task, device::host(&task.image), *duty, seed)?))
             }
             Method::Learner(way) => {
-                learning(&|image| Box::new(Learner::new(task, image, way, seed)))
+                learning(&|image| Some(Box::new(Learner::new(task, image, way, seed)?)))
             }
-            Method::Lns(way) => learning(&|image| Box::new(Lns::new(task, image, way, seed))),
-            Method::Cores(way) => learning(&|image| Box::new(Cores::new(task, image, way, seed))),
+            Method::Lns(way) => {
+                learning(&|image| Some(Box::new(Lns::new(task, image, way, seed)?)))
+            }
+            Method::Cores(way) => {
+                learning(&|image| Some(Box::new(Cores::new(task, image, way, seed))))
+            }
+            Method::Greedy => Ok(Box::new(Greedy::new(task))),
             Method::Specialised => bail!("the model's own kernel needs an OpenCL device"),
         }
     }
 }
 
-/// For a learning worker without an image: it would be too large, or its root has no solution.
+/// For a learning worker that lacks its image or its relaxation. Either would be too large, or the
+/// root has no solution.
 struct StandIn(Option<Limit>);
 
 impl Worker for StandIn {

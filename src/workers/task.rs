@@ -5,12 +5,17 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 
 use super::messages::Solution;
+use crate::cdcl::{Grain, Solver};
 use crate::kernel::image::{Capacity, Image, Planning, Purpose};
 use crate::kernel::layout::Goal;
 use crate::kernel::stepper;
 use crate::lower;
 use crate::model::{Model, Phase, ValueOrder, VariableOrder};
 use crate::options::Domains;
+
+/// A model is large with more variables than this, or with more arguments in one constraint.
+const MANY_VARIABLES: usize = 2048;
+const MANY_ARGUMENTS: usize = 256;
 
 /// How closely the search keeps to the model's annotation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +52,8 @@ pub struct Task {
     /// Of the teams' buffers at first.
     pub capacity: Capacity,
     purpose: Purpose,
+    /// Kept only once a learner has asked for it.
+    learning_model: OnceLock<Option<Model>>,
     learning_image: OnceLock<Result<Option<Image>, String>>,
 }
 
@@ -76,8 +83,15 @@ impl Task {
             explores,
             solution_limit,
             purpose,
+            learning_model: OnceLock::new(),
             learning_image: OnceLock::new(),
         }))
+    }
+
+    /// Whether one dive may take long even if it never fails, as each decision scans so much.
+    pub fn is_large(&self) -> bool {
+        self.model.domains.len() > MANY_VARIABLES
+            || self.model.constraints.iter().any(|each| each.argument_count() > MANY_ARGUMENTS)
     }
 
     /// Whether the annotation orders the solutions alike, however much propagation prunes.
@@ -107,13 +121,23 @@ impl Task {
                     && (self.explores || self.model.search.reconstruction.is_some()),
                 ..self.purpose
             };
-            let decomposed =
-                lower::changes_for_learning(&self.model).then(|| lower::for_learning(&self.model));
-            settled_image(decomposed.as_ref().unwrap_or(&self.model), purpose)
+            settled_image(self.decomposed().as_ref().unwrap_or(&self.model), purpose)
                 .map_err(|error| error.to_string())
         };
         let image = self.learning_image.get_or_init(build);
         image.as_ref().map(Option::as_ref).map_err(|error| anyhow!("{error}"))
+    }
+
+    /// A solver of the learning image.
+    pub fn solver<'a>(&'a self, image: &'a Image, grain: Grain, seed: u64) -> Solver<'a> {
+        Solver::new(image, grain, seed).refuting_cycles(|| {
+            self.learning_model.get_or_init(|| self.decomposed()).as_ref().unwrap_or(&self.model)
+        })
+    }
+
+    /// The model of the learning image, if that is another.
+    fn decomposed(&self) -> Option<Model> {
+        lower::changes_for_learning(&self.model).then(|| lower::for_learning(&self.model))
     }
 
     /// Whether an image built for learning would only be a copy.

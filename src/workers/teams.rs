@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::messages::{
     Account, Bounds, Demand, Find, Inbox, Outbox, Outlook, Solution, Status, Worker,
 };
+use super::stalls::Stalls;
 use super::tactics::{self, Tactics};
 use super::task::Task;
 use crate::kernel::Counts;
@@ -46,6 +47,7 @@ pub struct Teams<'a> {
     duty: Duty,
     squad: Squad<'a>,
     tactics: Tactics,
+    stalls: Stalls<'a>,
     /// Of each team in the next launch.
     budget: f64,
     speed: f64,
@@ -81,6 +83,7 @@ impl<'a> Teams<'a> {
             duty,
             squad: Squad::new(device, &task.image, task.capacity, seed)?,
             tactics: Tactics::new(task, &task.image.header),
+            stalls: Stalls::new(task),
             budget: FIRST_BUDGET,
             speed: 0.0,
             last_turn: None,
@@ -259,6 +262,8 @@ impl<'a> Teams<'a> {
 
         let mut counts = self.count(&harvest);
         counts.idle = self.pace(&harvest, &counts, started.elapsed());
+        let holdings = &mut self.squad.holdings;
+        counts.work += self.stalls.resolve(&harvest, holdings, target, &self.bulletin.bounds);
         let counted = harvest.efforts.iter().map(|(effort, _)| effort.solutions as u64).sum();
         let finds = harvest.solutions.into_iter().map(|sighting| Find {
             solution: self.task.solution(sighting.values),

@@ -15,14 +15,16 @@ impl Builder<'_> {
         let mut is_start = vec![false; model.domains.len()];
         let mut orders = Vec::new();
         for global in model.constraints.globals() {
-            let tasks: Vec<Span> = match global {
-                Global::Cumulative(global) => global.tasks.iter().map(|task| task.0).collect(),
-                Global::Disjunctive(global) => global.tasks.clone(),
+            let (tasks, demands): (Vec<Span>, Vec<View>) = match global {
+                Global::Cumulative(global) => global.tasks.iter().copied().unzip(),
+                Global::Disjunctive(global) => {
+                    global.tasks.iter().map(|&span| (span, View::constant(1))).unzip()
+                }
                 _ => continue,
             };
             if tasks.len() <= ORDERED_TASKS {
                 tasks.iter().for_each(|task| is_start[task.start.variable.index()] = true);
-                orders.push(self.keep_order(&tasks));
+                orders.push(self.keep_order(&tasks, &demands));
             }
         }
         self.header.orders = self.append(&orders);

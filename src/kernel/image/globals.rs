@@ -12,6 +12,8 @@ const SLICED_ITEMS: i64 = 32;
 const SLICE: i64 = 3;
 /// Values spread over a longer range than this for each item are too slow to scan as bits.
 const PERMUTATION_SPREAD: i64 = 4;
+/// More items than this have no bitmaps, and a run would take quadratic time to find little.
+const PERMUTATION_ITEMS: usize = 2048;
 
 /// Whether its propagators look at the holes of its arguments, which then want bitmaps.
 pub fn reads_holes(global: &Global) -> bool {
@@ -88,7 +90,9 @@ impl Builder<'_> {
 
     /// If the items have no value to spare, each must be taken.
     fn permutation(&mut self, items: &[View], (least, greatest): (i64, i64)) {
-        if greatest - least >= PERMUTATION_SPREAD * items.len() as i64 + BITS_PER_PART {
+        if items.len() > PERMUTATION_ITEMS
+            || greatest - least >= PERMUTATION_SPREAD * items.len() as i64 + BITS_PER_PART
+        {
             return;
         }
         let domains: Vec<_> = items.iter().map(|&item| self.model.domain(item)).collect();
@@ -234,7 +238,7 @@ impl Builder<'_> {
     }
 
     /// Returns a reference to the record.
-    pub fn keep_order(&mut self, tasks: &[Span]) -> i64 {
+    pub fn keep_order(&mut self, tasks: &[Span], demands: &[View]) -> i64 {
         let head = self.begin(Kind::KeepOrder, Queue::Team, tasks.len());
         let record = self.append(&[layout::KeepOrder {
             head,
@@ -243,6 +247,8 @@ impl Builder<'_> {
         }]);
         self.link_count += tasks.len();
         self.append_watched_spans(tasks);
+        let demands = self.views(demands);
+        self.append(&demands);
         record
     }
 

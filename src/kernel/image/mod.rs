@@ -22,6 +22,7 @@ use crate::kernel::layout::{self, Header, QUEUE_COUNT, words_in};
 use crate::model::Model;
 use crate::options::Domains;
 use builder::Builder;
+pub use objective::terms as objective_terms;
 pub use plans::Planning;
 pub use shape::Capacity;
 

@@ -4,7 +4,7 @@
 //! are eliminated one by one (Fourier and Motzkin, with Pugh's rounding for integers). An inequality
 //! that overflows is left out, so a refutation is always sound.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use num_integer::Integer;
 
@@ -26,16 +26,53 @@ pub struct Progress {
 
 /// Whether a model in normal form surely has no solution within the bounds, given by variable.
 pub fn refutes(model: &Model, progress: &[Progress]) -> bool {
+    contradict(&on_creeping(model, progress), progress, &mut { EFFORT })
+}
+
+/// As [`refutes`], with few variables whose bounds suffice for that. The others may have their
+/// bounds in `root`, a store.
+pub fn refutation(model: &Model, mut progress: Vec<Progress>, root: &[i64]) -> Option<Vec<usize>> {
+    let (constraints, mut effort) = (on_creeping(model, &progress), EFFORT);
+    if !contradict(&constraints, &progress, &mut effort) {
+        return None;
+    }
+    let mut variables = BTreeSet::new();
+    for constraint in &constraints {
+        constraint.for_each_view(|view| _ = variables.insert(view.variable.index()));
+    }
+    let is_needed = |&variable: &usize| {
+        let widest = (root[2 * variable], -root[2 * variable + 1]);
+        let bounds = std::mem::replace(&mut progress[variable].bounds, widest);
+        let is_needed = bounds != widest && !contradict(&constraints, &progress, &mut effort);
+        if is_needed {
+            progress[variable].bounds = bounds;
+        }
+        is_needed
+    };
+    Some(variables.into_iter().filter(is_needed).collect())
+}
+
+/// The constraints that have a creeping variable.
+fn on_creeping<'m>(model: &'m Model, progress: &[Progress]) -> Vec<&'m Constraint> {
+    let has_creeping = |constraint: &&Constraint| {
+        let mut creeps = false;
+        constraint.for_each_view(|view| creeps |= progress[view.variable.index()].creeps);
+        creeps
+    };
+    model.constraints.iter().filter(has_creeping).collect()
+}
+
+fn contradict(constraints: &[&Constraint], progress: &[Progress], effort: &mut usize) -> bool {
+    if *effort == 0 {
+        return false;
+    }
+    *effort = effort.saturating_sub(constraints.len()).max(1);
     let relaxer = Relaxer { progress };
     let mut system = System::default();
     let mut disjunctions = Vec::new();
-    for constraint in &model.constraints {
-        let mut creeps = false;
-        constraint.for_each_view(|view| creeps |= progress[view.variable.index()].creeps);
-        if creeps {
-            system.extend(relaxer.consequences(constraint));
-            disjunctions.extend(relaxer.disjunctions(constraint));
-        }
+    for constraint in constraints {
+        system.extend(relaxer.consequences(constraint));
+        disjunctions.extend(relaxer.disjunctions(constraint));
     }
     for (index, &Progress { bounds: (low, high), creeps }) in progress.iter().enumerate() {
         let view = View::of(VariableId::at(index));
@@ -44,12 +81,11 @@ pub fn refutes(model: &Model, progress: &[Progress]) -> bool {
             system.extend(relaxer.at_most(view, View::constant(high)));
         }
     }
-    let mut effort = EFFORT;
     let mut refutes_case = |case: Vec<Inequality>| {
-        effort > 0 && {
+        *effort > 0 && {
             let mut system = system.clone();
             system.extend(case);
-            system.yields_contradiction(&mut effort)
+            system.yields_contradiction(effort)
         }
     };
     refutes_case(Vec::new())

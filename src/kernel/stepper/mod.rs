@@ -1,6 +1,7 @@
 //! The engine one step at a time: the boundary to `kernels/host/steps.c`.
 #![allow(unsafe_code, reason = "this is a C boundary")]
 
+mod chains;
 mod cycles;
 mod residues;
 mod root;
@@ -12,13 +13,10 @@ use std::ffi::c_void;
 
 use bytemuck::Zeroable;
 
-pub use self::root::{refined_root_domains, root_domains, settle};
+pub use self::cycles::{Progress, refutation};
+pub use self::root::{refined_root_domains, root_domains, settle, usual_work};
 #[cfg(test)]
-pub use self::{
-    cycles::{Progress, refutes},
-    residues::rounded_bounds,
-    root::root_domains_within,
-};
+pub use self::{cycles::refutes, residues::rounded_bounds, root::root_domains_within};
 use crate::int_set::IntSet;
 use crate::kernel::entries::*;
 use crate::kernel::image::{Capacity, Image};
@@ -54,6 +52,11 @@ impl<'a> Stepper<'a> {
         )
     }
 
+    pub fn owning(image: Image) -> Self {
+        let trail = image.first_capacity().trail;
+        Self::on(Cow::Owned(image), trail, Registers::default())
+    }
+
     fn on(image: Cow<'a, Image>, trail: i64, registers: Registers) -> Self {
         let shape = Shape { trail_capacity: trail, ..image.shape(Capacity { trail: 0, path: 0 }) };
         let mut memory = untouched_zeros(shape.size as usize);
@@ -77,7 +80,7 @@ impl<'a> Stepper<'a> {
         *self = Self::on(Cow::Owned(image), self.trail_capacity(), self.registers);
     }
 
-    /// Gives other bounds to a spare variable, which wakes nothing.
+    /// Gives other bounds to a spare variable, or narrower ones to any. That wakes nothing.
     pub fn reset(&mut self, variable: usize, low: i64, high: i64) {
         assert!(variable < self.image.variable_count() && low <= high);
         self.memory[2 * variable..][..2].copy_from_slice(&[low, -high]);

@@ -6,12 +6,12 @@
 
 use std::collections::VecDeque;
 
-use super::Stepper;
 use super::cycles::{Progress, refutes};
 use super::residues::rounded_bounds;
+use super::{Stepper, chains};
 use crate::int_set::IntSet;
 use crate::kernel::image::{Image, Purpose};
-use crate::kernel::layout;
+use crate::kernel::layout::{self, Atom, CAUSE_DECISION};
 use crate::model::Model;
 use crate::options::Domains;
 
@@ -71,21 +71,46 @@ fn narrow(
         return Ok(Some(model.domains.clone()));
     };
     let mut stepper = Stepper::new(&image, image.first_capacity().trail, 0);
-    let mut patience = usual_work(&image);
-    let feasible = loop {
-        match propagate(model, &mut stepper, patience) {
-            Ok(feasible) => break feasible && refine(&mut stepper),
-            Err(_) if patience >= work_limit => return Err(Unfinished),
-            Err(progress) => shave(model, &mut stepper, &progress, patience / usual_work(&image)),
-        }
-        patience = patience.saturating_mul(PATIENCE_GROWTH);
-    };
+    chains::tighten(model, &mut stepper);
+    let feasible = converge(model, &mut stepper, work_limit)? && refine(&mut stepper);
     let narrowed = model.domains.iter().enumerate();
     let narrowed = narrowed.map(|(index, domain)| domain.intersection(&stepper.domain(index)));
     Ok(feasible.then(|| narrowed.collect()))
 }
 
-fn usual_work(image: &Image) -> i64 {
+impl Stepper<'_> {
+    /// Whether propagation, helped on as at the root, refutes some atoms in about `work_limit`.
+    /// The stepper, whose image is that of `model`, is of no further use.
+    pub fn refutes(
+        &mut self,
+        model: &Model,
+        atoms: impl Iterator<Item = Atom>,
+        work_limit: i64,
+    ) -> bool {
+        for atom in atoms {
+            self.impose(atom, CAUSE_DECISION, 0);
+            self.forget_trail();
+        }
+        self.registers.failed != 0 || matches!(converge(model, self, work_limit), Ok(false))
+    }
+}
+
+/// Whether the store may hold a solution.
+fn converge(model: &Model, stepper: &mut Stepper, work_limit: i64) -> Result<bool, Unfinished> {
+    let usual = usual_work(&stepper.image);
+    let mut patience = usual;
+    loop {
+        match propagate(model, stepper, patience) {
+            Ok(feasible) => return Ok(feasible),
+            Err(_) if patience >= work_limit => return Err(Unfinished),
+            Err(progress) => shave(model, stepper, &progress, patience / usual),
+        }
+        patience = patience.saturating_mul(PATIENCE_GROWTH);
+    }
+}
+
+/// A propagation that takes more is suspected of creeping.
+pub fn usual_work(image: &Image) -> i64 {
     WORK_PER_WORD * image.words.len() as i64
 }
 

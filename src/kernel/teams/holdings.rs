@@ -62,6 +62,27 @@ impl Holdings {
         Subproblem::rest(&self.paths[team], self.reports[team].floor as usize, lineage)
     }
 
+    /// `None` unless the team is searching a subproblem.
+    pub fn path(&self, team: usize) -> Option<&[Step]> {
+        self.is_busy(team).then(|| &self.paths[team][..])
+    }
+
+    /// Takes the node at the end of a team's path to have failed, and queues what is left.
+    pub fn skip_node(&mut self, team: usize) {
+        let mut rest = self.withdraw(team);
+        if let Some(depth) = rest.path.iter().rposition(|step| step.is_open()) {
+            rest.path.truncate(depth + 1);
+            rest.path[depth] = rest.path[depth].alternative();
+            self.queue.push_front(rest);
+        }
+    }
+
+    /// Has a team that explores begin another episode.
+    pub fn end_episode(&mut self, team: usize) {
+        assert!(!self.is_busy(team), "a subproblem would be lost");
+        self.reports[team].status = Status::Idle as i64;
+    }
+
     fn ranks(&self) -> impl Iterator<Item = &Rank> {
         let lineages = self.busy_teams().map(|team| &self.lineages[team]);
         lineages.chain(self.queue.iter().map(|queued| &queued.lineage)).map(|lineage| &lineage.rank)

@@ -4,5 +4,6 @@ mod holdings;
 mod squad;
 mod subproblem;
 
+pub use holdings::Holdings;
 pub use squad::{Harvest, Squad};
 pub use subproblem::{Lineage, Rank, Subproblem, share_left};

@@ -97,6 +97,12 @@ impl Constraint {
         visit_views!(self, visit_reference, global => global.visit(&mut visit));
     }
 
+    pub fn argument_count(&self) -> usize {
+        let mut count = 0;
+        self.for_each_view(|_| count += 1);
+        count
+    }
+
     /// Whether every argument is a constant.
     pub fn is_ground(&self) -> bool {
         let mut ground = true;

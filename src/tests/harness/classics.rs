@@ -76,16 +76,19 @@ pub fn job_shop(horizon: i64) -> String {
 }
 
 /// Under `b`, which is tried first, bounds creep through `width` values before they cross.
-/// Presolve would see through a shorter cycle, or a `b` that may as well be false.
+/// Nothing sees through a cycle with two maxima, and `b` may not as well be false.
 pub fn creeping(width: u64) -> String {
     format!(
         "var bool: b :: output_var;
          var 0..{width}: x;
          var 0..{width}: y;
-         var 0..{width}: z;
-         constraint int_lt_imp(x, y, b);
-         constraint int_lt_imp(y, z, b);
-         constraint int_lt_reif(z, x, b);
+         array [1..4] of var 0..{width}: z;
+         constraint int_max(z[1], z[2], x);
+         constraint int_max(z[3], z[4], y);
+         constraint int_lt_imp(z[1], y, b);
+         constraint int_lt_imp(z[2], y, b);
+         constraint int_lt_imp(z[3], x, b);
+         constraint int_lt_reif(z[4], x, b);
          solve :: bool_search([b], input_order, indomain_max, complete) satisfy;"
     )
 }

@@ -64,7 +64,7 @@ impl<'a> Cores<'a> {
             .then(|| objective::costs(&task.model))
             .flatten()
             .unwrap_or_else(alone);
-        let mut solver = Solver::new(image, Grain::Atoms, seed);
+        let mut solver = task.solver(image, Grain::Atoms, seed);
         add_strong(&mut solver, &task.model);
         solver.branch_by(Branching::Activity);
         Self {

@@ -10,6 +10,11 @@ use crate::model::constraint::visit::impl_views;
 use crate::model::{Constraint, Context, Native, NativeCall, View};
 use crate::parameter::{INTS, VALUES};
 
+/// Past both of these the fixed items stay, as a hole in every domain for each takes quadratic
+/// space. Such wide domains have no bitmaps, so their holes would count only at the bounds anyway.
+const WIDE: i128 = 2048;
+const MANY_HOLES: usize = 1 << 16;
+
 /// No value outside `except` is taken twice.
 #[derive(Clone, Debug)]
 pub struct AllDifferent {
@@ -57,15 +62,20 @@ impl Definition for AllDifferent {
         let (fixed, unfixed): (Vec<View>, Vec<View>) =
             sorted.iter().partition(|item| item.as_constant().is_some());
         let reach = context.hull(&unfixed)?;
-        if !fixed.is_empty() {
-            let free = fixed.iter().map(|item| item.offset).collect::<IntSet>().complement();
+        let free = fixed.iter().map(|item| item.offset).collect::<IntSet>().complement();
+        let keeps_fixed = !fixed.is_empty()
+            && reach.high - reach.low >= WIDE
+            && unfixed.len() > 2
+            && unfixed.len() * (free.ranges().len() - 1) > MANY_HOLES;
+        if !fixed.is_empty() && !keeps_fixed {
             for &item in &unfixed {
                 context.restrict(item, free.clone());
             }
         }
         // Bounds reasoning does not see holes, so it needs the fixed items that lie among the others.
         items.retain(|item| {
-            item.as_constant().is_none_or(|value| hall && reach.contains(value.into()))
+            item.as_constant()
+                .is_none_or(|value| (hall || keeps_fixed) && reach.contains(value.into()))
         });
         let except = except.intersection(&reach.to_set());
         match unfixed[..] {
