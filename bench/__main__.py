@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import decompositions, instances, quality, speed, suite
+from . import decompositions, growth, instances, quality, speed, suite
 from .laboratory import Laboratory, Settings
 
 FOLDER = Path(__file__).parent
@@ -16,13 +16,14 @@ TABLES: dict[str, Callable[[Laboratory], str]] = {
     "count": speed.counts,
     "startup": speed.start_up,
     "memory": speed.memory,
+    "growth": growth.first_solutions,
     "globals": decompositions.comparison,
     "quality": quality.over_time,
     "suite": suite.comparison,
 }
 DESCRIPTION = """\
 Runs Pharos beside its peers, and prints Markdown tables of the medians. No time includes MiniZinc's
-compilation. It needs `minizinc` and `fzn-gecode` on the PATH, and GNU `time` for the memory table.
+compilation. It needs `minizinc` and `fzn-gecode` on the PATH, and GNU `time` for memory and growth.
 """
 
 
@@ -31,7 +32,7 @@ def parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("tables", nargs="*", metavar="TABLE", help=f"{', '.join(TABLES)} (default: all)")
     add("--instances", type=Path, default=FOLDER / "instances.tsv", help="see instances.py")
-    add("--only", default="", metavar="PATTERN", help="of the instances' and globals' names")
+    add("--only", default="", metavar="PATTERN", help="of instances, globals and shapes")
     add("--pharos", type=Path, default=FOLDER.parent / "target/release/pharos", help="executable")
     add("--devices", help="such as host,gpu:0; a column each (default: the host and every GPU)")
     add("--peers", default="gecode", help="solver names or .msc files, such as gecode,chuffed")
@@ -39,7 +40,7 @@ def parser() -> argparse.ArgumentParser:
     add("--count-seconds", type=float, default=60, help="limit of a count (default: 60)")
     add("--repeats", type=int, default=3, help="runs for each median (default: 3)")
     add("--jobs", type=int, default=1, help="compilations and one-thread runs at once (default: 1)")
-    add("--threads", type=int, default=os.cpu_count(), help="for count, quality and suite")
+    add("--threads", type=int, default=os.cpu_count(), help="for tables on many threads")
     add("--extra-size", type=int, default=0, help="added to the size of the globals' models")
     add("--output", type=Path, default=FOLDER.parent / "target/bench", help="for data and plots")
     return parser

@@ -6,7 +6,8 @@
  *              at most what is left over the task's compulsory part.
  * Wakes on     The bounds of a start, the lower bounds of a length or demand, and the upper bound
  *              of the capacity.
- * Cost         A sort of the compulsory parts' ends, and O(n) for each task that may not fit.
+ * Cost         A sort of the compulsory parts' ends, and for each task that may not fit, a
+ *              bisection and the steps that it meets.
  * Reason       Pointwise (Schutt et al., Constraints 2011): enough tasks that cover one moment; or
  *              one stretch, if the task jumped further than its own length.
  * Assumes      No length, demand or capacity is negative.
@@ -39,11 +40,23 @@ INLINE i32 accumulate_profile(global Keyed *profile, i32 changes, word *peak) {
     return count;
 }
 
+/* A bisection of the profile ends with this many steps left to look through. */
+#define SCANNED_STEPS 32
+
+/* A step that is not after the one of `time`, nor far before it. */
+INLINE i32 step_near(global const Keyed *profile, i32 count, word time) {
+    i32 first = 0;
+    ROLLED_FOR(i32 leap = count / 2; leap > SCANNED_STEPS / 2; leap /= 2)
+        first += profile[first + leap].key <= time ? leap : 0;
+    return first;
+}
+
 INLINE void fit_task(Team *team, Task task, Load load, global const Keyed *profile, i32 count,
                      word capacity, word detail) {
     word start = load.earliest, end = load.latest + load.length, others = 0;
     word sure_end = load.earliest + load.length, room = capacity - load.demand;
-    ROLLED_FOR(i32 at = 0; at + 1 < count && profile[at].key < start + load.length; at++) {
+    ROLLED_FOR(i32 at = step_near(profile, count, start);
+               at + 1 < count && profile[at].key < start + load.length; at++) {
         word from = profile[at].key, to = profile[at + 1].key;
         if (larger(from, load.latest) < smaller(to, sure_end)) {
             others = larger(others, profile[at].payload - load.demand);

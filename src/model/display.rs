@@ -21,8 +21,10 @@ impl Display for Model {
             let comment = self.place_of(origin).map(|place| format!("  % {place}"));
             writeln!(out, "constraint {constraint}{}", comment.unwrap_or_default())?;
         }
-        for Recovery { source, terms, constant } in &self.recoveries {
-            writeln!(out, "recover {} = {constant} + {}", self.names[*source], sum(terms))?;
+        for Recovery { source, multiplies, terms, constant } in &self.recoveries {
+            let factors = || terms.iter().map(|&term| format!("({})", sum(&[term])));
+            let rest = if *multiplies { factors().collect() } else { sum(terms).to_string() };
+            writeln!(out, "recover {} = {constant} + {rest}", self.names[*source])?;
         }
         for phase in &self.search.phases {
             let (variables, values) = (name(phase.variable_order), name(phase.value_order));

@@ -150,7 +150,7 @@ fn after_propagation(
 ) -> Result<(), Stop> {
     use Pass::*;
     limits::check(simplifier)?;
-    for pass in [Starts, Dual, Substitution, Parallel, Tightening, Cliques, Dominated] {
+    for pass in [Starts, Copies, Dual, Substitution, Parallel, Tightening, Cliques, Dominated] {
         // Each computes on the promise that every sum fits, which the one before may have broken.
         if passes.run(&[pass], simplifier, model)? {
             limits::check(simplifier)?;

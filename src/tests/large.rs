@@ -32,14 +32,20 @@ fn constants_that_stay_in_an_all_different_are_still_avoided() {
     );
 }
 
+/// Only an empty task keeps a strict constraint from being a time table.
 #[test]
 fn loose_tasks_among_very_many_still_avoid_each_other() {
-    let (starts, lengths) = (list((0..ITEMS).map(|task| 10 + task)), list((0..ITEMS).map(|_| 1)));
-    assert_lists(
-        &format!(
-            "var 6..11: x :: output_var; var 6..11: y :: output_var;
-             constraint pharos_disjunctive([x,y,{starts}], [2,2,{lengths}], true);"
-        ),
-        &[(6, 8), (8, 6)],
-    );
+    let spread = (0..ITEMS).map(|task| if task % 2 == 0 { 10 + task / 2 } else { 4 - task });
+    let (starts, lengths) = (list(spread), list((0..ITEMS).map(|_| 1)));
+    for strict in [true, false] {
+        let mut wanted = vec![(5, 7), (5, 8), (6, 8), (7, 5), (8, 5), (8, 6)];
+        wanted.retain(|&(x, y)| !strict || (x != 6 && y != 6));
+        assert_lists(
+            &format!(
+                "var 5..11: x :: output_var; var 5..11: y :: output_var;
+                 constraint pharos_disjunctive([x,y,7,{starts}], [2,2,0,{lengths}], {strict});"
+            ),
+            &wanted,
+        );
+    }
 }

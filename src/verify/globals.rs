@@ -1,7 +1,12 @@
 //! The global constraints. A task runs from its start up to, but not including, its end.
 
+use std::collections::BTreeMap;
+
 use super::arguments::Arguments;
 use super::sets;
+
+/// A start and an end.
+type Extent = (i128, i128);
 
 pub fn holds(name: &str, arguments: Arguments<'_>) -> bool {
     let is_in_set = |value| sets::contains(arguments.set(1), value);
@@ -67,11 +72,7 @@ fn cycle_length(next: &[usize]) -> Option<usize> {
 }
 
 /// The start and end of each task, from an array of starts and one of lengths.
-fn spans(
-    arguments: Arguments<'_>,
-    starts: usize,
-    lengths: usize,
-) -> impl Iterator<Item = (i128, i128)> {
+fn spans(arguments: Arguments<'_>, starts: usize, lengths: usize) -> impl Iterator<Item = Extent> {
     arguments
         .ints(starts)
         .zip(arguments.ints(lengths))
@@ -107,13 +108,30 @@ fn disjunctive(arguments: Arguments<'_>) -> bool {
 fn diffn(arguments: Arguments<'_>) -> bool {
     let strict = arguments.bool(4);
     let boxes = spans(arguments, 0, 2).zip(spans(arguments, 1, 3));
-    let mut boxes: Vec<_> = boxes.filter(|(x, y)| strict || (x.0 != x.1 && y.0 != y.1)).collect();
-    boxes.sort_unstable();
-    let apart = |one: (i128, i128), other: (i128, i128)| one.1 <= other.0 || other.1 <= one.0;
-    boxes.iter().enumerate().all(|(position, &(x, y))| {
-        // The boxes that start further right than this one ends are apart from it.
-        let mut near = boxes[position + 1..].iter().take_while(|(other_x, _)| other_x.0 < x.1);
-        near.all(|&(other_x, other_y)| apart(x, other_x) || apart(y, other_y))
+    let boxes = boxes.filter(|(x, y)| strict || (x.0 != x.1 && y.0 != y.1));
+    let (solid, flat): (Vec<_>, Vec<_>) = boxes.partition(|(x, y)| x.0 < x.1 && y.0 < y.1);
+    let apart = |one: Extent, other: Extent| one.1 <= other.0 || other.1 <= one.0;
+    solids_are_apart(&solid)
+        && flat.iter().enumerate().all(|(position, &(x, y))| {
+            let mut others = solid.iter().chain(&flat[..position]);
+            others.all(|&(other_x, other_y)| apart(x, other_x) || apart(y, other_y))
+        })
+}
+
+/// Sweeps a line from left to right. The boxes that it cuts must not overlap along it.
+fn solids_are_apart(boxes: &[(Extent, Extent)]) -> bool {
+    let edges = boxes.iter().flat_map(|&(x, y)| [(x.0, true, y), (x.1, false, y)]);
+    let mut edges: Vec<_> = edges.collect();
+    // At one place this puts the boxes that end before those that begin.
+    edges.sort_unstable();
+    let mut tops = BTreeMap::new();
+    edges.into_iter().all(|(_, begins, (bottom, top))| {
+        if !begins {
+            return tops.remove(&bottom).is_some();
+        }
+        let is_clear = tops.range(..top).next_back().is_none_or(|(_, &below)| below <= bottom);
+        tops.insert(bottom, top);
+        is_clear
     })
 }
 

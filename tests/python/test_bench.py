@@ -37,6 +37,7 @@ class Bench(unittest.TestCase):
             r"Gecode \| [\d.]+ m?s",
             r"kitchen \| \d+ MiB",
             r"inverse \| 1960 \|.* [\d.]+x",
+            r"`inverse` \| [\d.]+k( \| [\d.]+ m?s, \d+ MiB){2} \| \d+x \| [\d.]+x",
             r"gap at 60 s\*\* \|  \| 0.0% \| 0.0%",
             r"Gecode.* \| 1 \| 1 \| 1 \| 0.0% \| 0.0% \| [\d.]+ : [\d.]+",
         ):

@@ -7,6 +7,8 @@ use crate::model::{Global, Span, View};
 
 /// Beyond this many tasks, edge finding's quadratic cost outweighs its pruning.
 const EDGE_FINDING_TASKS: usize = 200;
+/// Beyond this many, a time table stands in for comparing each task that moves with all the others.
+const PAIRED_TASKS: usize = 512;
 /// An `all_different` of up to this many items runs at once, in slices of that many.
 const SLICED_ITEMS: i64 = 32;
 const SLICE: i64 = 3;
@@ -202,6 +204,12 @@ impl Builder<'_> {
     }
 
     fn disjunctive(&mut self, tasks: &[Span], strict: bool) {
+        // A time table lets an empty task lie within another.
+        let is_solid = |task: &Span| self.model.bounds(task.length).0 > 0;
+        if tasks.len() > PAIRED_TASKS && (!strict || tasks.iter().all(is_solid)) {
+            let one = View::constant(1);
+            return self.cumulative(&Vec::from_iter(tasks.iter().map(|&task| (task, one))), one);
+        }
         self.apart(tasks, 1, strict);
         self.edge_finding(tasks);
     }

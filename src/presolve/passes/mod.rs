@@ -8,6 +8,7 @@
 //! mixed integer programming", 2020.
 
 mod cliques;
+mod copies;
 mod divisibility;
 mod dominated;
 mod dual;
@@ -45,12 +46,13 @@ pub enum Pass {
     Dual,
     Substitution,
     Starts,
+    Copies,
 }
 
 impl Pass {
     /// Whether it drops solutions, or variables that the search could be asked about.
     pub fn is_lossy(self) -> bool {
-        matches!(self, Self::Dual | Self::Substitution)
+        matches!(self, Self::Dual | Self::Substitution | Self::Copies)
     }
 
     /// Whether a first solution comes sooner for it, however large the model.
@@ -101,6 +103,7 @@ impl Passes {
                 Pass::Dominated => dominated::drop(simplifier, budget),
                 Pass::Dual => dual::narrow(simplifier, model.objective, budget)?,
                 Pass::Substitution => substitution::eliminate(simplifier, model, budget)?,
+                Pass::Copies => copies::eliminate(simplifier, model)?,
                 Pass::Starts => optional_tasks::share_starts(simplifier, model),
             };
             simplifier.settle_changes()?;

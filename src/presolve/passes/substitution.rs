@@ -171,6 +171,6 @@ impl Definition {
         let is_turned = image.negated != self.view.negated;
         let terms = self.terms.iter().map(|&term| if is_turned { -term } else { term }).collect();
         let constant = image.offset + if is_turned { -self.constant } else { self.constant };
-        Recovery { source, terms, constant }
+        Recovery { source, multiplies: false, terms, constant }
     }
 }

@@ -156,6 +156,47 @@ fn sharing_the_starts_of_optional_tasks_keeps_every_solution() {
     assert!(shared > 200, "only {shared} starts were shared");
 }
 
+/// Two variables that may be copies of a third, or of each other. Also whether a Boolean links one's
+/// default to its absence, and so may be left with fewer values.
+fn copies(seed: u64) -> (Model, bool) {
+    let mut random = Rng::with_seed(seed);
+    let mut model = Model::default();
+    let (mut original, mut has_link) = (model.add_variable(IntSet::range(0, 4)), false);
+    for _ in 0..2 {
+        let own = model.add_variable(random.choose_multiple(-1..5, 4).into_iter().collect());
+        let presence = model.add_boolean();
+        let left = random.choice([own, own + 1, -own + 3]).unwrap();
+        let copying =
+            Constraint::Equal { when: presence, unless: View::FALSE, left, right: original };
+        model.constraints.push(copying);
+        let mut when = random.choice([!presence, !presence, !presence, presence]).unwrap();
+        if random.u32(..3) == 0 {
+            let link = model.add_boolean();
+            model.constraints.push(Constraint::Clause(vec![!when, link]));
+            (when, has_link) = (link, true);
+        }
+        let unless = random.choice([View::FALSE, !when]).unwrap();
+        let right = View::constant(random.i64(0..3));
+        model.constraints.push(Constraint::Equal { when, unless, left, right });
+        original = random.choice([original, original, own]).unwrap();
+    }
+    model.sources = (1..model.domains.len()).map(|index| View::of(VariableId::at(index))).collect();
+    (named(model), has_link)
+}
+
+#[test]
+fn the_postsolve_recovers_the_copies() {
+    let mut eliminated = [0; 2];
+    for (model, has_link) in seeds(600).map(copies) {
+        let mut passes = Passes::new([Pass::Copies]);
+        let presolved = presolve_with(model.clone(), &mut passes, identity).unwrap();
+        let keep = if has_link { Keep::Best } else { Keep::All };
+        assert_keeps(keep, &model, presolved.model.as_ref());
+        eliminated[usize::from(has_link)] += passes.changes(Pass::Copies);
+    }
+    assert!(eliminated.iter().all(|&count| count > 50), "{eliminated:?}");
+}
+
 #[test]
 fn probing_keeps_every_solution() {
     let (mut narrowed, mut twinned) = (0, 0);
