@@ -78,6 +78,18 @@ impl IntSet {
         self.ranges.get(position).is_some_and(|range| range.0 <= value)
     }
 
+    /// The least of its values from `value` on.
+    pub fn ceiling(&self, value: i64) -> Option<i64> {
+        let position = self.ranges.partition_point(|range| range.1 < value);
+        self.ranges.get(position).map(|range| range.0.max(value))
+    }
+
+    /// The greatest of its values up to `value`.
+    pub fn floor(&self, value: i64) -> Option<i64> {
+        let earlier = &self.ranges[..self.ranges.partition_point(|range| range.0 <= value)];
+        earlier.last().map(|range| range.1.min(value))
+    }
+
     pub fn values(&self) -> impl Iterator<Item = i64> + '_ {
         self.ranges.iter().flat_map(|&(low, high)| low..=high)
     }

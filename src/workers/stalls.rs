@@ -14,7 +14,7 @@ const MOST_INQUIRIES: usize = 16;
 
 pub struct Stalls<'a> {
     task: &'a Task,
-    /// By team: its work in the launches since it last decided, failed or found anything.
+    /// By team: its prunings in the launches since it last decided, failed or found anything.
     spent: Vec<i64>,
     patience: i64,
 }
@@ -36,7 +36,7 @@ impl<'a> Stalls<'a> {
         self.spent.resize(harvest.efforts.len(), 0);
         for (spent, (effort, is_idle)) in self.spent.iter_mut().zip(&harvest.efforts) {
             let has_moved = effort.decisions + effort.failures + effort.solutions > 0;
-            *spent = if has_moved || *is_idle { 0 } else { *spent + effort.work };
+            *spent = if has_moved || *is_idle { 0 } else { *spent + effort.prunings };
         }
         let stalled = (0..self.spent.len()).filter(|&team| self.spent[team] > self.patience);
         let (mut work, mut is_explained) = (0, true);

@@ -30,9 +30,14 @@ pub fn refutes(model: &Model, progress: &[Progress]) -> bool {
 }
 
 /// As [`refutes`], with few variables whose bounds suffice for that. The others may have their
-/// bounds in `root`, a store.
-pub fn refutation(model: &Model, mut progress: Vec<Progress>, root: &[i64]) -> Option<Vec<usize>> {
-    let (constraints, mut effort) = (on_creeping(model, &progress), EFFORT);
+/// bounds in `root`, a store. It handles about `effort` inequalities at most.
+pub fn refutation(
+    model: &Model,
+    mut progress: Vec<Progress>,
+    root: &[i64],
+    effort: usize,
+) -> Option<Vec<usize>> {
+    let (constraints, mut effort) = (on_creeping(model, &progress), effort.min(EFFORT));
     if !contradict(&constraints, &progress, &mut effort) {
         return None;
     }

@@ -19,6 +19,7 @@ use self::ledgers::{Ledger, Values};
 use super::messages::{Find, Inbox, Outbox, Status, Worker};
 use super::task::Task;
 use crate::cdcl::Literal;
+use crate::int_set::IntSet;
 use crate::kernel::Counts;
 use crate::kernel::image::{Image, Purpose};
 use crate::kernel::layout::{self, CAUSE_DECISION, Outcome};
@@ -87,6 +88,8 @@ struct Mention {
 /// Between steps the stepper is at a fixpoint with an empty trail, and the books are committed.
 struct Pass {
     stepper: Stepper<'static>,
+    /// The model's, for their holes.
+    domains: Vec<IntSet>,
     ledgers: Vec<Box<dyn Ledger>>,
     books: Books,
     /// Sorted.
@@ -126,6 +129,7 @@ impl Pass {
         stepper.forget_trail();
         let mut pass = Self {
             stepper,
+            domains: rest.domains,
             mentions: mentions(&ledgers),
             ledgers,
             told: books.add_cells(vec![0; variables]),
@@ -172,7 +176,7 @@ impl Pass {
         }
     }
 
-    /// A value to which no ledger objects.
+    /// A value to which no ledger objects, and which is no hole of the model's.
     fn advised_value(&mut self, view: View, mut value: i64, high: i64) -> Option<i64> {
         let mentions = mentions_of(&self.mentions, view.variable);
         let mut unasked = mentions.len();
@@ -188,6 +192,9 @@ impl Pass {
                 if own.negated != view.negated || value > high {
                     return None;
                 }
+                let (domain, own) = (&self.domains[view.variable.index()], view.invert(value));
+                value =
+                    view.apply(if view.negated { domain.floor(own) } else { domain.ceiling(own) }?);
                 unasked = mentions.len();
             } else if unasked == 0 {
                 break;

@@ -106,7 +106,6 @@ impl Ledger for Tally {
             _ if possible == values.low(self.total) => &self.counted,
             _ => return None,
         };
-        let (ranges, value) = (wanted.ranges(), values.low(view));
-        ranges.get(ranges.partition_point(|range| range.1 < value)).map(|range| (view, range.0))
+        Some((view, wanted.ceiling(values.low(view))?))
     }
 }
