@@ -47,3 +47,19 @@ fn wide_domains_give_the_answers_of_narrow_ones() {
         assert_eq!(BTreeSet::from_iter(all.printed), BTreeSet::from_iter(wanted), "{}", wide.text);
     }
 }
+
+/// Under `b`, which is tried after a first solution, bounds creep down to the only others.
+#[test]
+fn a_stall_that_ends_in_solutions_loses_none() {
+    let case = Case::new(
+        "var bool: b :: output_var; var 0..3000000: x; var 0..3000000: y;
+         constraint int_max(x, 5, y);
+         constraint int_lt_imp(x, y, b);
+         solve :: bool_search([b], input_order, indomain_min, complete) satisfy;"
+            .to_owned(),
+    );
+    for question in [Question::Count, Question::All] {
+        let outcome = case.run(&question.put_to(&one_worker())).outcome;
+        assert_eq!((outcome.solutions, outcome.exhausted), (2, true));
+    }
+}

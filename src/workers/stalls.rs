@@ -3,7 +3,7 @@
 
 use super::task::Task;
 use crate::cdcl::Literal;
-use crate::kernel::layout::Atom;
+use crate::kernel::layout::{Atom, Goal};
 use crate::kernel::stepper::{self, Stepper};
 use crate::kernel::teams::{Harvest, Holdings};
 
@@ -24,8 +24,8 @@ impl<'a> Stalls<'a> {
         Self { task, spent: Vec::new(), patience: stepper::usual_work(&task.image) }
     }
 
-    /// After a launch, in which the teams sought an objective of at least `target` within `least`,
-    /// the least value of each bound slot. Returns the work that this took.
+    /// After a launch, in which the teams kept to `least`, the least value of each bound slot, and
+    /// sought any objective to be at least `target`. Returns the work that this took.
     pub fn resolve(
         &mut self,
         harvest: &Harvest,
@@ -49,8 +49,9 @@ impl<'a> Stalls<'a> {
             };
             let image = &self.task.image;
             let objective = image.header.objective;
+            let aim = (objective.bound as usize, target - objective.offset);
             let facts = (least.iter().enumerate().map(|(slot, &least)| (slot, least)))
-                .chain([(objective.bound as usize, target - objective.offset)])
+                .chain((self.task.goal == Goal::Optimise).then_some(aim))
                 .map(|(slot, least)| Atom::from(Literal::at_least(slot, least)));
             let mut stepper = Stepper::new(image, image.first_capacity().trail, 0);
             let atoms = facts.chain(path.iter().map(|step| step.atom()));
