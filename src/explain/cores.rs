@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::subset::Subsets;
 use crate::cdcl::propagators::{Gated, add_strong};
-use crate::cdcl::{Branching, Grain, Halt, Literal, Lp, Solver};
+use crate::cdcl::{Branching, Grain, Halt, Literal, Lp};
 use crate::model::Restart;
 use crate::options::Options;
 use crate::solve;
@@ -53,7 +53,7 @@ fn core_of(task: &Task, guards: usize, effort: Effort) -> Option<Vec<usize>> {
     let Some(image) = task.suits_learning.then(|| task.learning_image().ok())?? else {
         return Some(Vec::new());
     };
-    let mut solver = Solver::new(image, Grain::Atoms, 0);
+    let mut solver = task.solver(image, Grain::Atoms, 0);
     add_strong(&mut solver, &task.model);
     let guards = task.model.sources[..guards].iter();
     let assumptions: Vec<_> = guards.map(|&guard| Literal::view_at_least(guard, 1)).collect();

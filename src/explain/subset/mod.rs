@@ -2,8 +2,10 @@
 //!
 //! So the cost of a run follows the size of its subset, and not that of the model.
 
+mod guards;
+
+use self::guards::{guarded, unguard_certain};
 use super::parts::Parts;
-use crate::flatzinc::signature::Signature;
 use crate::flatzinc::{
     Argument, Call, Declaration, DeclarationId, Directives, Goal, Predicate, Program, Reification,
 };
@@ -80,8 +82,10 @@ impl<'a> Subsets<'a> {
             let call = Call { arguments, ..*call };
             guards[position].and_then(|guard| guarded(&call, guard)).unwrap_or(call)
         });
+        let mut constraints: Vec<_> = constraints.collect();
+        unguard_certain(&mut constraints, variables.len());
         Program {
-            constraints: constraints.collect(),
+            constraints,
             variables,
             outputs: Vec::new(),
             goal: Goal::Satisfy,
@@ -139,22 +143,4 @@ fn renumbered(argument: &Argument, ids: &[DeclarationId]) -> Argument {
         }
         constant => constant.clone(),
     }
-}
-
-/// `guard -> call`, if the predicate has that form.
-fn guarded(call: &Call, guard: DeclarationId) -> Option<Call> {
-    let (stem, arguments) = match (call.reification, &call.arguments[..]) {
-        (Reification::Plain, all) => (call.name, all),
-        (_, [rest @ .., Argument::Int(1)]) => {
-            (call.name.trim_end_matches("_reif").trim_end_matches("_imp"), rest)
-        }
-        _ => return None,
-    };
-    let signature = Signature::named(&format!("{stem}_imp")).first()?;
-    Some(Call {
-        reification: Reification::Half,
-        name: &signature.name,
-        arguments: arguments.iter().cloned().chain([Argument::Variable(guard)]).collect(),
-        ..*call
-    })
 }
