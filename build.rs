@@ -1,4 +1,4 @@
-//! Builds the host device from `kernels/`, joins the same files into one OpenCL source, and
+//! Builds the host device from `kernels/`, joins the same files into OpenCL sources, and
 //! generates the Rust bindings to both.
 
 use std::fmt::Write;
@@ -12,11 +12,14 @@ fn main() {
     println!("cargo::rerun-if-changed=share");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     bind(&out.join("layout.rs"), &out.join("entries.rs"));
-    fs::write(out.join("search.cl"), join(Path::new("kernels/search.cl")))
-        .expect("OUT_DIR is writable");
+    for kernel in ["search.cl", "walk.cl"] {
+        fs::write(out.join(kernel), join(&Path::new("kernels").join(kernel)))
+            .expect("OUT_DIR is writable");
+    }
     std::thread::scope(|scope| {
         scope.spawn(|| compile("pharos_search_narrow", "search.c", false, false));
         scope.spawn(|| compile("pharos_search_wide", "search.c", true, false));
+        scope.spawn(|| compile("pharos_walk", "walk.c", true, false));
         scope.spawn(|| compile("pharos_steps", "steps.c", true, true));
     });
 }

@@ -14,13 +14,6 @@
 
 typedef char team_fits[sizeof(Team) <= TEAM_BYTES + TEAM_SIZE * LANE_BYTES ? 1 : -1];
 
-/* NVIDIA's compiler ignores its limit on registers for a kernel that states its group's size. */
-#if PTX
-#define OF_TEAM_SIZE
-#else
-#define OF_TEAM_SIZE __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
-#endif
-
 kernel OF_TEAM_SIZE void search(global const word *restrict image, global word *control,
                                 global const word *inbox, global const word *bulletin,
                                 global word *memory, global word *outbox, global word *paths,

@@ -11,6 +11,7 @@ typedef int64_t word;
 #include "../layout/launch.h"
 #include "../layout/learning.h"
 #include "../layout/specialised.h"
+#include "../layout/walk.h"
 
 #include "search.h"
 #include "steps.h"

@@ -121,6 +121,7 @@ typedef struct {
     word facts_version;  /* Of the bounds in the bulletin; 0 while there are none. */
     word pool_size;      /* Solutions after those bounds, best first, each after its objective. */
     word solution_capacity;
+    word outbox_words;
     TacticOrders tactics[TACTIC_COUNT];
 } Orders;
 
@@ -129,9 +130,10 @@ typedef struct {
     word stop;
     word taken;
     word idle;
-    word solutions; /* In the outbox, each after its ticket; may exceed the capacity. */
-    word steps;     /* In the paths buffer. */
-    word target;    /* The least objective that is still of interest. */
+    word solutions;        /* In the outbox, each after its ticket; may exceed the capacity. */
+    word difference_words; /* What an optimisation has there instead; likewise. */
+    word steps;            /* In the paths buffer. */
+    word target;           /* The least objective that is still of interest. */
     word broken_line;
     TacticTally tactics[TACTIC_COUNT];
 } Tally;

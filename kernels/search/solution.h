@@ -21,12 +21,38 @@ INLINE bool send_solution(Team *team, Search *search) {
     return true;
 }
 
+/* Tells the host how the store differs from the team's solution: the number of variables, the gain,
+ * and each variable with its change. A number of 0 ends the list when the outbox is full. */
+OUTLINED void send_difference(Team *team, Search *search, word gain) {
+    global const word *solution = IN_MEMORY(team, word, solution);
+    i32 variables = (i32)HEADER(team)->variable_count, count = 0;
+    word room = search->orders->outbox_words;
+    if (team_any(team, LANE == 0 && search->tally->difference_words >= room))
+        return;
+    FOR_LANES(variable, variables)
+        count += STORE(team)[2 * variable] != solution[variable];
+    i32 end = team_running_sum(team, count), total = team_count(team, count);
+    /* So large a change would clash with nearly any other. */
+    if (2 * total > variables || 16 * total > room)
+        return;
+    word start = take_from_tally(team, &search->tally->difference_words, 2 + 2 * total);
+    bool fits = start + 2 + 2 * total <= room;
+    if (LANE == 0 && start < room)
+        search->outbox[start] = fits ? total : 0, search->outbox[start + 1] = gain;
+    global word *entry = search->outbox + start + 2 + 2 * (end - count);
+    FOR_LANES(variable, fits ? variables : 0)
+        if (STORE(team)[2 * variable] != solution[variable])
+            *entry++ = variable, *entry++ = STORE(team)[2 * variable] - solution[variable];
+}
+
 /* Keeps the solution where the host will look, before any team can prune by it. */
 INLINE void keep_solution(Team *team, Search *search) {
     word objective = lower(team, HEADER(team)->objective);
     /* A full trail may have turned the bound away. */
     if (search->report.fresh && objective < search->report.objective)
         return;
+    if (search->at.exploring && search->at.has_solution && objective > search->report.objective)
+        send_difference(team, search, objective - search->report.objective);
     write_solution(team, IN_MEMORY(team, word, solution));
     if (search->at.exploring)
         raise_episode_target(search, objective);

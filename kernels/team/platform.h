@@ -35,6 +35,13 @@ typedef ulong u64;
             *(team)->broken_line = __LINE__;                                                       \
     } while (0)
 
+/* NVIDIA's compiler ignores its limit on registers for a kernel that states its group's size. */
+#if PTX
+#define OF_TEAM_SIZE
+#else
+#define OF_TEAM_SIZE __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
+#endif
+
 /* Between teams. */
 #define launch_add(target, amount) ATOMIC(add)(target, (word)(amount))
 #define launch_max(target, value) ATOMIC(max)(target, (word)(value))

@@ -15,6 +15,7 @@ use tempfile::NamedTempFile;
 
 use crate::minizinc::{self, INSTALL_ADVICE, Registration};
 use crate::portfolio::HOST;
+use crate::workers::table::WALKS;
 
 const OLDEST_MINIZINC: [u32; 2] = [2, 6];
 const REINSTALL: &str = "Run `pharos install`.";
@@ -22,6 +23,9 @@ const REINSTALL: &str = "Run `pharos install`.";
 /// Eight queens, as a model and as FlatZinc.
 const QUEENS: usize = 8;
 const KNOWN_ANSWER: &str = "%%%mzn-stat: solutions=92";
+const SOLUTION_END: &str = "----------";
+/// Local search cannot fail, only go on for ever.
+const TRIAL_MILLISECONDS: &str = "120000";
 const MODEL: &str = r#"
     include "all_different.mzn";
     array [1..8] of var 1..8: queen;
@@ -115,7 +119,7 @@ fn registration() -> Result<String> {
     );
     ensure!(found.version == env!("CARGO_PKG_VERSION"), "{name} is of version {}", found.version);
     let flags = ["--solver", "pharos", "--count", "--devices", HOST];
-    count_queens(Command::new("minizinc").args(flags), ".mzn", MODEL)?;
+    expect(Command::new("minizinc").args(flags), ".mzn", MODEL, KNOWN_ANSWER)?;
     Ok(name.to_string())
 }
 
@@ -145,32 +149,45 @@ fn list_devices() -> Result<Vec<Device>> {
     Ok(listed.iter().map(describe).collect())
 }
 
-/// Tries the variants of the general kernel that most models need, so that the driver caches them.
+/// Tries the kernels and variants that most models need, so that the driver caches them.
 fn try_device(Device { label, name, is_cpu }: &Device) -> Result<String> {
     let memories: &[_] = if *is_cpu { &["auto"] } else { &["auto", "global"] };
     let started = Instant::now();
     let trial = |memory: &str, larger_globals: bool| {
         let flags = ["--count", "--specialise", "off", "--devices", label, "--memory", memory];
         let mut solver = Command::new(env::current_exe()?);
-        count_queens(solver.args(flags), ".fzn", &flatzinc(larger_globals))
+        expect(solver.args(flags), ".fzn", &flatzinc(larger_globals), KNOWN_ANSWER)
     };
     thread::scope(|scope| {
         let variants = memories.iter().flat_map(|memory| [(memory, false), (memory, true)]);
         let trials: Vec<_> =
             variants.map(|(memory, globals)| scope.spawn(move || trial(memory, globals))).collect();
-        trials.into_iter().try_for_each(|trial| trial.join().expect("a trial does not panic"))
+        let walking = scope.spawn(|| {
+            let flags =
+                ["--workers", WALKS.name, "-f", "-t", TRIAL_MILLISECONDS, "--devices", label];
+            expect(
+                Command::new(env::current_exe()?).args(flags),
+                ".fzn",
+                &flatzinc(false),
+                SOLUTION_END,
+            )
+        });
+        trials
+            .into_iter()
+            .chain([walking])
+            .try_for_each(|trial| trial.join().expect("a trial does not panic"))
     })
     .with_context(|| name.to_owned())?;
     Ok(format!("{name}: the right answer in {:.2} s", started.elapsed().as_secs_f64()))
 }
 
-fn count_queens(solver: &mut Command, suffix: &str, text: &str) -> Result<()> {
+fn expect(solver: &mut Command, suffix: &str, text: &str, answer: &str) -> Result<()> {
     let file = NamedTempFile::with_suffix(suffix)?;
     fs::write(&file, text)?;
     let run = solver.arg(file.path()).output()?;
     let errors = String::from_utf8_lossy(&run.stderr);
     ensure!(run.status.success(), "the trial failed ({}): {}", run.status, errors.trim());
-    let is_right = String::from_utf8_lossy(&run.stdout).lines().any(|line| line == KNOWN_ANSWER);
+    let is_right = String::from_utf8_lossy(&run.stdout).lines().any(|line| line == answer);
     ensure!(is_right, "the trial gave a wrong answer");
     Ok(())
 }

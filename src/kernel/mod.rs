@@ -10,5 +10,6 @@ pub mod layout;
 pub mod specialised;
 pub mod stepper;
 pub mod teams;
+pub mod walk;
 
 pub use counts::Counts;

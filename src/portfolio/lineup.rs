@@ -4,7 +4,7 @@ use super::parameters::{Job, Parameters};
 use crate::kernel::layout::Goal;
 use crate::options::Strategy;
 use crate::workers::table::*;
-use crate::workers::{Duty, Order, Settings, Task};
+use crate::workers::{Order, Settings, Task};
 
 /// The workers of one thread, with their usual shares of its time.
 pub type Lineup = Vec<(&'static Settings, f64)>;
@@ -15,8 +15,8 @@ const LEARNERS: [&Settings; 6] =
 
 /// The workers on probation, each with its share of one thread: the one with this number or, with
 /// fewer threads, the last that has the same kind of work.
-const GUESTS: [(&Settings, usize, f64); 4] =
-    [(LP, 3, 1.5), (CORES, 5, 1.0), (LNS_LP, 6, 0.7), (BOUND, 7, 0.4)];
+const GUESTS: [(&Settings, usize, f64); 5] =
+    [(LP, 3, 1.5), (CORES, 5, 1.0), (LNS_LP, 6, 0.7), (BOUND, 7, 0.4), (WALKS, 4, 1.5)];
 /// With fewer threads than this, the guests crowd onto the same ones, and each gets less.
 const CROWDED_BELOW: f64 = 4.0;
 
@@ -89,8 +89,8 @@ fn dealt(chosen: &[&'static Settings], thread: usize, threads: usize) -> Lineup 
     deck.skip(thread).step_by(threads).map(|&settings| (settings, 1.0)).collect()
 }
 
-/// An OpenCL device runs one worker, if any of those chosen is for it.
-pub fn for_opencl(Job { task, parameters }: &Job) -> Option<(&'static Settings, Duty)> {
+/// An OpenCL device runs one kind of teams and local search, or those of them that are chosen.
+pub fn for_opencl(Job { task, parameters }: &Job) -> Lineup {
     let chosen = &parameters.workers;
     let wished = match parameters.strategy {
         _ if chosen.contains(&TREE) && chosen.contains(&DIVES) => &[TREE_AND_DIVES],
@@ -99,8 +99,13 @@ pub fn for_opencl(Job { task, parameters }: &Job) -> Option<(&'static Settings, 
         Strategy::Lns => &[MOSTLY_DIVES],
         _ => &[TREE_AND_DIVES],
     };
-    wished.iter().find_map(|&settings| match settings.method {
-        Method::Teams(duty) => Some((settings, duty)),
-        _ => None,
-    })
+    let teams = wished.iter().copied().find(|settings| matches!(settings.method, Method::Teams(_)));
+    let is_portfolio =
+        task.explores && task.order == Order::Free && parameters.strategy == Strategy::Auto;
+    let walks = if chosen.is_empty() {
+        is_portfolio && WALKS.objection(task).is_none()
+    } else {
+        chosen.contains(&WALKS)
+    };
+    teams.into_iter().chain(walks.then_some(WALKS)).map(|settings| (settings, 1.0)).collect()
 }

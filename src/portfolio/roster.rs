@@ -117,6 +117,9 @@ impl<'a> Roster<'a> {
     ) {
         let (seat, status) = (&mut self.seats[self.current], turn.outbox.status);
         let limit = turn.outbox.limit;
+        if !turn.outbox.finds.is_empty() {
+            seat.share.note_find();
+        }
         let gain = exchange.post(&seat.address, turn.outbox, turn.lasted, time);
         seat.share.note_turn(
             &gain,

@@ -3,6 +3,7 @@
 //! Nobody waits for the threads to end: a verdict is complete without them, and a kernel build
 //! cannot be interrupted.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -21,8 +22,8 @@ use crate::kernel::device::Class;
 use crate::kernel::device::opencl::{self, Found, Overrides};
 use crate::kernel::specialised::{self, Kernel, Plan, Sizes};
 use crate::options::Specialise;
-use crate::workers::table::SPECIALISED;
-use crate::workers::{Order, Specialised, Teams};
+use crate::workers::table::{Method, SPECIALISED, StandIn, WALKS};
+use crate::workers::{Order, Specialised, Teams, Walks};
 
 /// OpenCL takes up to a second to start, so a model solved sooner than this never waits for it.
 const OPENCL_DELAY: Duration = Duration::from_millis(100);
@@ -115,7 +116,10 @@ impl Search {
     }
 
     fn start_opencl(&self, found: Found) {
-        let Some((settings, duty)) = lineup::for_opencl(&self.job) else { return };
+        let lineup = lineup::for_opencl(&self.job);
+        if lineup.is_empty() {
+            return;
+        }
         let name: Arc<str> = found.label().into();
         self.spawn(name.clone(), move |search| {
             let Job { task, parameters } = &*search.job;
@@ -124,9 +128,37 @@ impl Search {
                 && (parameters.devices.named.iter().any(|named| named.class == Class::Gpu)
                     || (parameters.devices.automatic && opencl::has_gpu()));
             let shape = if beside_gpu { Overrides::default() } else { parameters.shape };
-            search.run_freely(&name, vec![(settings, 1.0)], &|_| {
-                let device = opencl::open(&found, &task.image, shape)?;
-                Ok(Box::new(Teams::new(task, device, duty, search.seed(&name, 0))?))
+            let (seed, walks) = (search.seed(&name, 0), lineup.iter().any(|each| each.0 == WALKS));
+            thread::scope(|scope| {
+                // The two kernels are built side by side.
+                let prepared = Cell::new(walks.then(|| {
+                    scope.spawn(|| {
+                        task.walk_image().map(|image| {
+                            (image, opencl::open_for_walks(&found, &image.words, shape))
+                        })
+                    })
+                }));
+                search.run_freely(&name, lineup, &|settings| {
+                    if let Method::Teams(duty) = settings.method {
+                        return Ok(Box::new(Teams::new(
+                            task,
+                            opencl::open(&found, &task.image, shape)?,
+                            duty,
+                            seed,
+                        )?));
+                    }
+                    Ok(
+                        match prepared
+                            .take()
+                            .and_then(|thread| thread.join().expect("it does not panic"))
+                        {
+                            Some((image, device)) => {
+                                Box::new(Walks::new(task, image, device?, seed)?)
+                            }
+                            None => Box::new(StandIn(None)),
+                        },
+                    )
+                })
             })
         });
     }

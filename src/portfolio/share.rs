@@ -32,6 +32,9 @@ pub struct Share {
     last_success: Option<Duration>,
     /// Its own time since it last improved on what was known.
     fruitless: Duration,
+    /// All its time, and how much of that it had spent when it last came near the best solution.
+    spent: Duration,
+    invested: Duration,
     /// Whether it has ever tightened the objective's bound, and whether its own is still the best.
     has_bounded: bool,
     leads: bool,
@@ -51,12 +54,15 @@ impl Share {
             patience,
             last_success: None,
             fruitless: Duration::ZERO,
+            spent: Duration::ZERO,
+            invested: Duration::ZERO,
             has_bounded: false,
             leads: false,
         }
     }
 
     pub fn note_turn(&mut self, gain: &Row, has_best_bound: bool, cost: Duration, time: Duration) {
+        self.spent += cost;
         if gain.solutions > 0 {
             self.last_success = Some(time);
         }
@@ -70,9 +76,21 @@ impl Share {
         };
     }
 
+    /// Local search must get near the best solution by itself, long before it can beat it.
+    pub fn note_find(&mut self) {
+        if self.settings.method == Method::Walks {
+            (self.fruitless, self.invested) = (Duration::ZERO, self.spent);
+        }
+    }
+
     pub fn current(&self, outlook: Outlook, time: Duration) -> f64 {
         let fading = |age: Duration, memory: Duration| (-age.div_duration_f64(memory)).exp();
         let need = match self.settings.method {
+            // Its epochs grow with its age, and so does the wait for its next success.
+            Method::Walks => {
+                let patience = self.patience + time.mul_f64(PATIENCE_SHARE) + self.invested;
+                fading(self.fruitless, patience).max(LEAST_FACTOR)
+            }
             _ if !self.patience.is_zero() => {
                 let lead = outlook
                     .gap

@@ -9,6 +9,7 @@ use strum::VariantArray;
 use super::{DOMAINS, one_worker};
 use crate::kernel::image::Image;
 use crate::kernel::layout::{KIND_LIMIT, Kind, Propagator, Queue};
+use crate::kernel::walk;
 use crate::options::{Memory, Options, Strategy};
 use crate::tests::harness::{self, Case, Question, Size, classics, seeds};
 
@@ -209,6 +210,7 @@ fn every_record_is_right_in_teams_of_32_on_oclgrind() {
         let mixed = seeds(12).map(|seed| Case::new(harness::mixed(seed, Size::Small)));
         mixed.filter(|case| is_brief(case, 2)).for_each(|case| trial.check(&case));
         trial.complete();
+        walk::tests::check_on_opencl("gpu:0", 8, seeds(6));
         return println!("{FINISHED}");
     }
     let test = "tests::runtimes::every_record_is_right_in_teams_of_32_on_oclgrind";

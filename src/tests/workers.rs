@@ -14,7 +14,9 @@ fn lineups() -> impl Iterator<Item = String> {
     table::ALL.iter().filter_map(|settings| match settings.method {
         // `greedy` retires as soon as it can, and has tests of its own.
         Method::Specialised | Method::Greedy => None,
-        Method::Teams(_) | Method::Lns(_) => Some(format!("{},{}", settings.name, TREE.name)),
+        Method::Teams(_) | Method::Lns(_) | Method::Walks => {
+            Some(format!("{},{}", settings.name, TREE.name))
+        }
         _ => Some(settings.name.to_owned()),
     })
 }

@@ -9,6 +9,7 @@ use anyhow::Result;
 use compact_str::format_compact;
 use strum::VariantArray;
 
+use super::merger::Merger;
 use super::messages::{Find, Inbox, Outbox, Solution, Status, Worker};
 use super::tactics::{self, Tactics};
 use super::task::{Order, Task};
@@ -16,7 +17,7 @@ use crate::cdcl::{Advice, Branching, Grain, Halt, Lp, Solver};
 use crate::kernel::Counts;
 use crate::kernel::image::Image;
 use crate::kernel::layout::{DIVE_COUNT, TACTIC_COUNT, Tactic, TacticTally, WORK_UNIT};
-use crate::kernel::teams::Rank;
+use crate::kernel::teams::{Difference, Rank};
 use crate::model::VALUE_LIMIT;
 
 /// What setting up an episode costs beside its propagation, in the kernels' units of work.
@@ -58,6 +59,7 @@ pub struct Lns<'a> {
     /// By how much the next solution is asked to improve.
     stride: i64,
     unreported: Option<(Solution, Tactic)>,
+    merger: Merger,
 }
 
 impl<'a> Lns<'a> {
@@ -86,6 +88,7 @@ impl<'a> Lns<'a> {
             episode: None,
             stride: 1,
             unreported: None,
+            merger: Merger::default(),
         })
     }
 
@@ -216,11 +219,23 @@ impl Worker for Lns<'_> {
         if self.pool.is_empty() {
             return Ok(Outbox { status: Status::Idle, ..Outbox::default() });
         }
+        // Its last improvement may have come too late, or been overtaken by another.
+        let mut merging = Counts::default();
+        if let Some(find) = self.merger.merge(self.task, &self.pool[0], &mut merging.work) {
+            return Ok(Outbox { counts: merging, finds: vec![find], ..Outbox::default() });
+        }
+        self.solver.add_work(merging.work);
         let limit = self.solver.work() + inbox.budget;
         let is_useful = (self.episode.is_some() || self.choose_centre().is_ok()) && {
             let baseline = self.centre.as_ref().map_or(0, |centre| centre.objective);
             self.work(limit, baseline).is_some()
         };
+        if let (Some((found, _)), Some(centre)) = (&self.unreported, &self.centre)
+            && found.objective > centre.objective
+        {
+            let gain = found.objective - centre.objective;
+            self.merger.pending.push(Difference::between(&centre.values, &found.values, gain));
+        }
         let restarts = self.tactics.observe(&std::mem::take(&mut self.tallies), 1);
         let find = |(solution, tactic)| Find {
             solution,

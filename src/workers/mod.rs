@@ -7,6 +7,7 @@ mod cores;
 mod greedy;
 mod learner;
 mod lns;
+mod merger;
 mod messages;
 mod peer;
 mod shaving;
@@ -16,9 +17,13 @@ pub mod table;
 mod tactics;
 mod task;
 mod teams;
+mod walks;
 
 pub use messages::*;
 pub use specialised::Specialised;
 pub use table::Settings;
 pub use task::{Order, Request, Task};
-pub use teams::{Duty, Teams};
+#[cfg(test)]
+pub use teams::Duty;
+pub use teams::Teams;
+pub use walks::Walks;

@@ -11,6 +11,7 @@ use super::lns::{Episodes, Lns};
 use super::messages::{Inbox, Limit, Outbox, Status, Worker};
 use super::task::Task;
 use super::teams::{Duty, Teams};
+use super::walks::Walks;
 use crate::cdcl::Advice::*;
 use crate::cdcl::Branching::*;
 use crate::cdcl::Grain;
@@ -32,6 +33,7 @@ pub enum Method {
     Lns(Episodes),
     Cores(Approach),
     Greedy,
+    Walks,
     Specialised,
 }
 
@@ -58,6 +60,7 @@ workers! {
     TREE_AND_DIVES "tree_and_dives" = Method::Teams(Duty::Both { tree: [0.125, 0.375, 0.75] });
     MOSTLY_DIVES "mostly_dives" = Method::Teams(Duty::Both { tree: [1.0 / 32.0; 3] });
     GREEDY "greedy" = Method::Greedy;
+    WALKS "local_search" = Method::Walks;
     SPECIALISED "specialised" = Method::Specialised;
     CDCL "cdcl" = Method::Learner(Strategy {
         cycle: &[Annotation, Activity, Objective, Activity, Annotation, Activity, Activity],
@@ -111,7 +114,7 @@ impl Settings {
         match self.method {
             Method::Teams(Duty::Tree) | Method::Specialised => None,
             _ if task.goal.enumerates() => Some("it cannot list or count"),
-            Method::Teams(_) | Method::Greedy => None,
+            Method::Teams(_) | Method::Greedy | Method::Walks => None,
             _ if !task.suits_learning => Some("the model is too large for learning"),
             Method::Lns(_) | Method::Cores(_) if task.goal != Goal::Optimise => {
                 Some("it needs an objective")
@@ -127,11 +130,14 @@ impl Settings {
 
     /// Whether it would end the search by itself, given the time.
     pub fn proves(&self) -> bool {
-        !matches!(self.method, Method::Lns(_) | Method::Teams(Duty::Dives) | Method::Greedy)
+        !matches!(
+            self.method,
+            Method::Lns(_) | Method::Teams(Duty::Dives) | Method::Greedy | Method::Walks
+        )
     }
 
     pub fn is_for_host_alone(&self) -> bool {
-        !matches!(self.method, Method::Teams(_) | Method::Specialised)
+        !matches!(self.method, Method::Teams(_) | Method::Walks | Method::Specialised)
     }
 
     /// For one that pays on some models only, and has to earn its share of a thread: about how long
@@ -141,6 +147,7 @@ impl Settings {
             Method::Learner(strategy) if strategy.relaxes => 250,
             Method::Lns(episodes) if episodes.relaxes => 60,
             Method::Cores(_) => 40,
+            Method::Walks => 250,
             _ => return None,
         };
         Some(Duration::from_millis(milliseconds))
@@ -178,15 +185,21 @@ impl Settings {
             Method::Cores(way) => {
                 learning(&|image| Some(Box::new(Cores::new(task, image, way, seed))))
             }
+            Method::Walks => Ok(match task.walk_image() {
+                Some(image) => {
+                    Box::new(Walks::new(task, image, device::host_for_walks(&image.words), seed)?)
+                }
+                None => Box::new(StandIn(None)),
+            }),
             Method::Greedy => Ok(Box::new(Greedy::new(task))),
             Method::Specialised => bail!("the model's own kernel needs an OpenCL device"),
         }
     }
 }
 
-/// For a learning worker that lacks its image or its relaxation. Either would be too large, or the
+/// For a worker that lacks its image or its relaxation. Either would be too large, or the
 /// root has no solution.
-struct StandIn(Option<Limit>);
+pub struct StandIn(pub Option<Limit>);
 
 impl Worker for StandIn {
     fn turn(&mut self, _: Inbox) -> Result<Outbox> {

@@ -9,8 +9,9 @@ use crate::cdcl::{Grain, Solver};
 use crate::kernel::image::{Capacity, Image, Planning, Purpose};
 use crate::kernel::layout::Goal;
 use crate::kernel::stepper;
+use crate::kernel::walk::WalkImage;
 use crate::lower;
-use crate::model::{Model, Phase, ValueOrder, VariableOrder};
+use crate::model::{Model, Phase, ValueOrder, VariableId, VariableOrder};
 use crate::options::Domains;
 
 /// A model is large with more variables than this, or with more arguments in one constraint.
@@ -54,6 +55,8 @@ pub struct Task {
     purpose: Purpose,
     /// Kept only once a learner has asked for it.
     learning_model: OnceLock<Option<Model>>,
+    walk_image: OnceLock<Option<WalkImage>>,
+    occurrences: OnceLock<Vec<Vec<u32>>>,
     learning_image: OnceLock<Result<Option<Image>, String>>,
 }
 
@@ -84,6 +87,8 @@ impl Task {
             solution_limit,
             purpose,
             learning_model: OnceLock::new(),
+            walk_image: OnceLock::new(),
+            occurrences: OnceLock::new(),
             learning_image: OnceLock::new(),
         }))
     }
@@ -145,6 +150,34 @@ impl Task {
         !self.image.with_globals
             && (self.explores || self.model.search.reconstruction.is_none())
             && !lower::changes_for_learning(&self.model)
+    }
+
+    /// `None` if the model does not suit local search.
+    pub fn walk_image(&self) -> Option<&WalkImage> {
+        let build = || {
+            WalkImage::build(&self.model)
+                .inspect(|image| log::info!("local search: {}", image.describe()))
+                .inspect_err(|reason| log::info!("local search is left out: {reason}"))
+                .ok()
+        };
+        self.walk_image.get_or_init(build).as_ref()
+    }
+
+    pub fn is_solution(&self, values: &[i64]) -> bool {
+        self.model.domains.iter().zip(values).all(|(domain, &value)| domain.contains(value))
+            && self.model.constraints.iter().all(|constraint| constraint.holds(values))
+    }
+
+    /// By their positions in the model.
+    pub fn constraints_of(&self, variable: VariableId) -> &[u32] {
+        let list = || {
+            let mut lists = vec![Vec::new(); self.model.domains.len()];
+            for (position, constraint) in (0..).zip(&self.model.constraints) {
+                constraint.for_each_view(|view| lists[view.variable.index()].push(position));
+            }
+            lists
+        };
+        &self.occurrences.get_or_init(list)[variable.index()]
     }
 
     /// Leaves out the values of the variables that only some workers have.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::merger::Merger;
 use super::messages::{
     Account, Bounds, Demand, Find, Inbox, Outbox, Outlook, Solution, Status, Worker,
 };
@@ -48,6 +49,7 @@ pub struct Teams<'a> {
     squad: Squad<'a>,
     tactics: Tactics,
     stalls: Stalls<'a>,
+    merger: Merger,
     /// Of each team in the next launch.
     budget: f64,
     speed: f64,
@@ -84,6 +86,7 @@ impl<'a> Teams<'a> {
             squad: Squad::new(device, &task.image, task.capacity, seed)?,
             tactics: Tactics::new(task, &task.image.header),
             stalls: Stalls::new(task),
+            merger: Merger::default(),
             budget: FIRST_BUDGET,
             speed: 0.0,
             last_turn: None,
@@ -265,6 +268,7 @@ impl<'a> Teams<'a> {
         let holdings = &mut self.squad.holdings;
         counts.work += self.stalls.resolve(&harvest, holdings, target, &self.bulletin.bounds);
         let counted = harvest.efforts.iter().map(|(effort, _)| effort.solutions as u64).sum();
+        self.merger.pending = harvest.differences;
         let finds = harvest.solutions.into_iter().map(|sighting| Find {
             solution: self.task.solution(sighting.values),
             rank: sighting.rank,
@@ -279,6 +283,21 @@ impl Worker for Teams<'_> {
         self.squad.holdings.queue.extend(inbox.subproblems.drain(..));
         self.assign_roles(inbox.outlook);
         self.read_news(&mut inbox);
+        // A merged solution goes out at once, and the teams start from it in the next turn.
+        let mut merging = Counts::default();
+        if let Some(find) = self
+            .bulletin
+            .pool
+            .first()
+            .and_then(|best| self.merger.merge(self.task, best, &mut merging.work))
+        {
+            return Ok(Outbox {
+                counts: merging,
+                finds: vec![find],
+                account: self.account(),
+                ..Outbox::default()
+            });
+        }
         if self.is_solitary() {
             self.budget =
                 inbox.budget as f64 * if inbox.demand.hungry > 0 { HURRIED_SHARE } else { 1.0 };
@@ -293,7 +312,8 @@ impl Worker for Teams<'_> {
                 ..Outbox::default()
             });
         }
-        let outbox = self.launch()?;
+        let mut outbox = self.launch()?;
+        outbox.counts.add(&merging);
         self.last_turn = Some((outbox.counts.nodes(), inbox.time));
         Ok(Outbox { subproblems: self.give(&inbox.demand), account: self.account(), ..outbox })
     }

@@ -1,6 +1,8 @@
 //! Choosing workers, and runs that repeat.
 
-use crate::support::{COMPLETE, Folder, LONG_RULER, PAIRS, run};
+use std::fs;
+
+use crate::support::{COMPLETE, Folder, LONG_RULER, PAIRS, PROJECT, run};
 
 #[test]
 fn only_the_named_workers_run_and_each_has_a_row() {
@@ -51,4 +53,37 @@ fn a_deterministic_run_that_is_stopped_has_printed_the_start_of_a_longer_one() {
     let runs = [first, solutions("-t 150"), solutions("-t 400"), solutions("-t 1200")];
     let longest = runs.iter().max_by_key(|run| run.len()).unwrap();
     assert!(runs.iter().all(|run| longest.starts_with(run)), "{runs:#?}");
+}
+
+/// With no input left free, the loads and times all follow from the route.
+#[test]
+fn local_search_finds_the_best_route_however_it_is_written() {
+    let folder = Folder::with(&[]);
+    for (name, structure) in [
+        ("loads_by_positions", "as Positions with Inner costs"),
+        ("loads_by_successors", "as Successors with Exact costs"),
+        ("optional_stops", "as OptionalSuccessors with Exact costs"),
+        ("windows_by_positions", "as Positions with Inner costs"),
+        ("windows_by_predecessors", "as Successors with Exact costs"),
+        ("windows_by_successors", "as Successors with Exact costs"),
+    ] {
+        let model = ["places", name]
+            .map(|file| fs::read_to_string(format!("{PROJECT}/bench/routes/{file}.mzn")).unwrap());
+        folder.write("places.mzn", &model[0]);
+        folder.write("model.mzn", format!("N = 9;\n{}", model[1]));
+        let proved = folder.solve("--devices host -p 1 -s --workers cdcl model.mzn");
+        assert_eq!(proved.status(), Some(COMPLETE));
+        let optimum = proved.statistic("objective");
+
+        folder.write("model.mzn", format!("N = 9;\n{}constraint cost <= {optimum};", model[1]));
+        let walked = folder
+            .solve("--devices host -p 1 -s -a -n 1 -t 60000 --workers local_search model.mzn");
+        assert_eq!(walked.statistic("objective"), optimum, "{name}");
+
+        folder.write("model.mzn", format!("N = 20;\n{}", model[1]));
+        let log = folder
+            .solve("--devices host -p 1 -v -a -n 1 -t 60000 --workers local_search model.mzn")
+            .errors;
+        assert!(log.contains(" 0 free inputs") && log.contains(structure), "{name}: {log}");
+    }
 }

@@ -1,4 +1,4 @@
-//! Where the search kernel runs: on the host's cores, or through OpenCL.
+//! Where a kernel runs: on the host's cores, or through OpenCL.
 
 mod host;
 pub mod opencl;
@@ -11,7 +11,7 @@ use bytemuck::Pod;
 
 pub use selection::{Class, Selection};
 
-pub use self::host::host;
+pub use self::host::{host, host_for_walks};
 
 /// The kernel's arguments after the image; `kernels/layout/launch.h` says what they hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,13 +30,14 @@ const BUFFER_COUNT: usize = super::entries::BUFFER_COUNT as usize;
 pub struct Traits {
     /// How many teams it can run at once, memory allowing.
     pub teams: usize,
+    pub team_size: usize,
     /// The words that the teams' memory may take.
     pub memory_words: usize,
     /// How long a launch should last. Without this, launches are measured in work alone.
     pub launch_time: Option<Duration>,
 }
 
-/// The search kernel, ready to run on one image. After any error a device is not used again.
+/// A kernel, ready to run on one image. After any error a device is not used again.
 pub trait Device {
     fn traits(&self) -> Traits;
 

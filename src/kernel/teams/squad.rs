@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use bytemuck::{cast_slice, cast_slice_mut};
 use strum::VariantArray;
 
+use super::difference::Difference;
 use super::holdings::Holdings;
 use super::subproblem::Rank;
 use crate::kernel::device::{Buffer, Device};
@@ -16,6 +17,9 @@ use crate::kernel::layout::{
 const GROWTH: i64 = 4;
 /// The most words of solutions that one launch sends back.
 const OUTBOX_WORDS: usize = 1 << 20;
+/// Likewise of differences, for each team and in all.
+const DIFFERENCE_WORDS_PER_TEAM: usize = 1 << 12;
+const DIFFERENCE_WORDS: usize = 1 << 17;
 /// The most solutions that one launch adds to the pool.
 const SOLUTIONS_FETCHED: usize = 4;
 
@@ -32,6 +36,8 @@ pub struct Sighting {
 #[derive(Debug)]
 pub struct Harvest {
     pub solutions: Vec<Sighting>,
+    /// What the exploring teams changed to better their own solutions.
+    pub differences: Vec<Difference>,
     pub tally: Tally,
     /// Of each team, with whether it ended the launch without work.
     pub efforts: Vec<(Effort, bool)>,
@@ -111,7 +117,13 @@ impl<'a> Squad<'a> {
         orders.queued = self.holdings.queue.len() as i64;
         orders.solution_capacity =
             orders.solution_capacity.min((OUTBOX_WORDS / entry_words).max(1) as i64);
-        self.device.reserve(Buffer::Outbox, orders.solution_capacity as usize * entry_words)?;
+        let optimises = orders.goal == Goal::Optimise as i64;
+        let outbox_words = match optimises {
+            true => (teams * DIFFERENCE_WORDS_PER_TEAM).min(DIFFERENCE_WORDS),
+            false => orders.solution_capacity as usize * entry_words,
+        };
+        orders.outbox_words = outbox_words as i64;
+        self.device.reserve(Buffer::Outbox, outbox_words)?;
         self.send_queue()?;
         self.control.clear();
         self.control.extend(cast_slice(&[orders]));
@@ -140,7 +152,9 @@ impl<'a> Squad<'a> {
         );
         let mut steps = vec![Step::default(); tally.steps as usize];
         self.device.read(Buffer::Paths, 0, cast_slice_mut(&mut steps))?;
-        let solutions = if orders.goal == Goal::Optimise as i64 {
+        let mut differences = vec![0; (tally.difference_words as usize).min(outbox_words)];
+        self.device.read(Buffer::Outbox, 0, &mut differences)?;
+        let solutions = if optimises {
             self.fetch_best(reports)?
         } else {
             self.fetch_outbox(tally.solutions.min(orders.solution_capacity) as usize)?
@@ -152,7 +166,7 @@ impl<'a> Squad<'a> {
             .map(|report| (report.effort, report.status == Status::Idle as i64))
             .collect();
         self.control = control;
-        Ok(Harvest { solutions, tally, efforts })
+        Ok(Harvest { solutions, differences: Difference::read_all(&differences), tally, efforts })
     }
 
     fn send_queue(&mut self) -> Result<()> {

@@ -16,7 +16,7 @@ use crate::portfolio::roster::{Hire, Roster};
 use crate::portfolio::scheduler::Scheduler;
 use crate::portfolio::{HOST, Search};
 use crate::tests::harness::pick;
-use crate::workers::table::TREE;
+use crate::workers::table::{Method, TREE};
 use crate::workers::{Duty, Teams};
 
 const LAUNCH_TIME: Duration = Duration::from_millis(1);
@@ -108,9 +108,10 @@ pub fn start(search: &Search, devices: &[Habits]) {
     let start = |(number, &habits): (usize, &Habits)| {
         let name: Arc<str> = format!("device{number}").into();
         search.spawn(name.clone(), move |search| {
-            let like_gpu = lineup::for_opencl(&search.job).filter(|_| habits.teams > 1);
-            let ((settings, duty), task) =
-                (like_gpu.unwrap_or((TREE, Duty::Tree)), &search.job.task);
+            let like_gpu = lineup::for_opencl(&search.job).first().map(|&(settings, _)| settings);
+            let (settings, task) =
+                (like_gpu.filter(|_| habits.teams > 1).unwrap_or(TREE), &search.job.task);
+            let Method::Teams(duty) = settings.method else { unreachable!("the teams come first") };
             search.run_freely(&name, vec![(settings, 1.0)], &|_| {
                 thread::sleep(habits.lateness);
                 let device = open(&task.image, habits);

@@ -6,4 +6,4 @@ mod search;
 
 pub use discovery::{Found, discover, has_gpu};
 pub use runtime::Runtime;
-pub use search::{Overrides, open};
+pub use search::{Overrides, open, open_for_walks};
