@@ -67,7 +67,7 @@ pub fn solve(
             Ok(())
         })?;
         is_optimal &= outcome.exhausted && Some(printed) != limit;
-        if outcome.solutions == 0 || Some(printed) == limit {
+        if outcome.solutions == 0 || outcome.is_unbounded || Some(printed) == limit {
             is_optimal &= best.is_none();
             break;
         }

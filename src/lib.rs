@@ -20,6 +20,7 @@ mod options;
 mod parameter;
 mod portfolio;
 mod presolve;
+mod ray;
 mod real;
 mod solve;
 #[cfg(test)]

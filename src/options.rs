@@ -67,12 +67,12 @@ pub struct Options {
     pub explain: bool,
 
     /// Stop once the objective is within this share of its own size from its bound
-    #[arg(long, value_name = "SHARE", default_value_t, value_parser = share)]
+    #[arg(long, value_name = "SHARE", default_value_t, value_parser = gap)]
     pub relative_gap: f64,
 
     /// Stop once the objective is within N of its bound
-    #[arg(long, value_name = "N", default_value_t)]
-    pub absolute_gap: usize,
+    #[arg(long, value_name = "N", default_value_t, value_parser = gap)]
+    pub absolute_gap: f64,
 
     /// Comma-separated devices: host, gpu, cpu or accelerator, each with an optional :N, or all
     #[arg(long, value_name = "LIST", default_value_t, hide_default_value = true)]
@@ -172,9 +172,9 @@ fn time_limit(text: &str) -> Result<Duration, ParseIntError> {
     Ok(Duration::from_millis(text.parse::<i64>()?.try_into().unwrap_or(0)))
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    let share = text.parse::<f64>().ok().filter(|share| share.is_finite() && *share >= 0.0);
-    share.ok_or("it takes a number that is not negative, such as 0.01 for 1%")
+fn gap(text: &str) -> Result<f64, &'static str> {
+    let gap = text.parse::<f64>().ok().filter(|gap| gap.is_finite() && *gap >= 0.0);
+    gap.ok_or("it takes a number that is not negative, such as 0.01")
 }
 
 fn order<T>() -> impl TypedValueParser<Value = Override<T>>

@@ -5,14 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use ordered_float::OrderedFloat;
 
 use crate::flatzinc::{self, Assignment, Program};
 use crate::kernel::layout::Goal;
+use crate::model::Model;
+use crate::model::floats::Figure;
 use crate::options::Options;
 use crate::portfolio::{Job, Parameters, Search, Unprinted, Verdict};
 use crate::presolve::{Caveat, Claim, Clamps, presolve, probe, reduce};
 use crate::workers::Task;
-use crate::{kernel::stepper, lower, verify};
+use crate::{kernel::stepper, lower, ray, verify};
 
 /// Improvements are printed no closer together than this, nor than a few times their own cost.
 const IMPROVEMENT_GAP: Duration = Duration::from_millis(10);
@@ -21,6 +24,10 @@ const IMPROVEMENT_COST_FACTOR: u32 = 8;
 /// this length while they take less than this time.
 const LONGEST_BATCH: usize = 256;
 const BATCH_TIME: Duration = Duration::from_millis(8);
+/// An objective whose bound is beyond this may owe that bound to a clamp.
+const DISTANT_OBJECTIVE: i64 = 1 << 24;
+/// The model's figure for a float objective is off by less than this, times its size if above 1.
+const FIGURE_TOLERANCE: f64 = 2e-6;
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,12 +38,17 @@ pub struct Outcome {
     pub exhausted: bool,
     /// No solution takes the model's objective above this.
     pub objective_bound: Option<i64>,
+    /// Of the last solution printed.
+    pub float_objective: Option<OrderedFloat<f64>>,
+    /// Whether a ray of ever better solutions starts at that one.
+    pub is_unbounded: bool,
 }
 
 impl Outcome {
     /// Warns of a claim that rests on a clamp, and withholds it if that cut a bound of the program.
     fn within(self, clamps: &Clamps) -> Self {
         let claim = match self {
+            Self { exhausted: false, .. } if !clamps.has_cut() => return self,
             Self { exhausted: true, solutions: 0, .. } => Claim::NoSolution,
             Self { objective_bound: Some(bound), .. } => Claim::NoneAbove(bound),
             Self { exhausted: true, .. } => Claim::NoOtherSolution,
@@ -66,11 +78,13 @@ impl Handle {
     }
 
     /// The objective's bound as the program states it, unless that rests on a bound that was cut.
-    pub fn objective_bound(&self) -> Option<i64> {
+    pub fn objective_bound(&self) -> Option<Figure> {
         let search = self.search().filter(|search| search.job.task.goal == Goal::Optimise)?;
         let bound = search.hub.lock().objective_bound();
-        let caveat = self.clamps.get()?.caveat(Claim::NoneAbove(bound));
-        (!matches!(caveat, Some(Caveat::Cut { .. }))).then(|| search.job.task.model.stated(bound))
+        let (clamps, figure) = (self.clamps.get()?, search.job.task.model.figure(bound));
+        let is_cut = clamps.has_cut()
+            && matches!(clamps.caveat(Claim::NoneAbove(bound)), Some(Caveat::Cut { .. }));
+        (!is_cut && figure.as_float().is_finite()).then_some(figure)
     }
 
     pub fn stop(&self) {
@@ -96,6 +110,10 @@ pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
     );
     let parameters = Parameters::new(options)?;
     let model = lower::lower(program)?;
+    ensure!(
+        !(options.count && has_continuous_output(&model)),
+        "--count cannot count the values of a continuous float, and this model prints one"
+    );
     let keep = parameters.solutions_to_keep(&model, options);
     let presolved = reduce(model, keep, |model| probe(model, options.domains)).or_else(|_| {
         // Perhaps it was only a reduction that made the numbers too large.
@@ -105,28 +123,79 @@ pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
     Ok(Prepared { job: job.transpose()?.flatten(), clamps: presolved.clamps })
 }
 
+fn has_continuous_output(model: &Model) -> bool {
+    model.floats.as_ref().is_some_and(|floats| floats.have_continuous_output())
+}
+
 /// Searches on the job's devices, and passes each batch of verified solutions to `print`. With
 /// statistics, it also passes an empty batch when only the objective's bound has improved.
 pub fn solve(
     program: &Program,
     prepared: Prepared,
     handle: &Handle,
-    print: impl FnMut(&[Assignment]) -> Result<()>,
+    mut print: impl FnMut(&[Assignment]) -> Result<()>,
 ) -> Result<Outcome> {
-    let Some(job) = prepared.job else {
+    let Some(mut job) = prepared.job else {
         return Ok(Outcome { exhausted: true, ..Outcome::default() }.within(&prepared.clamps));
     };
     let clamps = handle.clamps.get_or_init(|| prepared.clamps);
+    let seeks_ray = job.task.goal == Goal::Optimise
+        && !clamps.is_empty()
+        && job.task.image.objective_bounds().1 > DISTANT_OBJECTIVE;
+    // The search would take its time to reach the clamps, so rays are sought on the way.
+    let holds_back = seeks_ray && !std::mem::replace(&mut job.parameters.prints_improvements, true);
     let search = handle.search.get_or_init(|| Search::new(job));
     if handle.stopped.load(Ordering::SeqCst) {
         handle.stop();
     }
     search.start();
-    let outcome = collect(program, search, print);
+    let task = &search.job.task;
+    let (mut best, mut taken, mut is_unbounded) = (None, 0_u64, false);
+    let outcome = collect(program, search, |batch| {
+        let batch = if is_unbounded { &[] } else { batch };
+        if let Some(last) = batch.last().filter(|_| task.goal == Goal::Optimise) {
+            let before = taken;
+            (best, taken) = (Some(last.clone()), taken + batch.len() as u64);
+            is_unbounded = seeks_ray
+                && before.leading_zeros() > taken.leading_zeros()
+                && ray::starts_at(program, last);
+            if is_unbounded {
+                search.hub.end(Verdict::Stopped);
+            }
+        }
+        print(if holds_back { &[] } else { batch })
+    });
     search.hub.end(Verdict::Stopped);
-    let is_optimisation = search.job.task.goal == Goal::Optimise;
-    let objective_bound = is_optimisation.then(|| search.hub.lock().objective_bound());
-    Ok(Outcome { objective_bound, ..outcome? }.within(clamps))
+    let mut outcome = outcome?;
+    if task.goal == Goal::List && outcome.solutions > 0 && has_continuous_output(&task.model) {
+        log::warn!(
+            "a continuous float is printed with one value for each assignment of the other outputs, so the list is not complete"
+        );
+        outcome.exhausted = false;
+    }
+    if task.goal == Goal::Optimise {
+        outcome.objective_bound = Some(search.hub.lock().objective_bound());
+    }
+    let Some(best) = best else { return Ok(outcome.within(clamps)) };
+    if holds_back {
+        print(std::slice::from_ref(&best))?;
+    }
+    outcome.solutions = if holds_back { 1 } else { taken };
+    outcome.float_objective = verify::float_objective(program, &best).map(OrderedFloat);
+    // A leaf's linear program finds the rays that change only continuous floats.
+    let found = search.hub.lock().solutions.best_objective().map(|best| task.model.figure(best));
+    if is_unbounded
+        || found.is_some_and(|best| best.as_float().is_infinite())
+        || (seeks_ray && outcome.exhausted && ray::starts_at(program, &best))
+    {
+        return Ok(Outcome {
+            is_unbounded: true,
+            exhausted: false,
+            objective_bound: None,
+            ..outcome
+        });
+    }
+    Ok(outcome.within(clamps))
 }
 
 /// Takes a running search's solutions until it has a verdict.
@@ -176,7 +245,7 @@ pub fn collect(
                 return Ok(Outcome {
                     solutions,
                     exhausted: verdict == Verdict::Exhausted,
-                    objective_bound: None,
+                    ..Outcome::default()
                 });
             }
             None if task.goal == Goal::Optimise && !parameters.in_rounds => {
@@ -193,13 +262,22 @@ pub fn collect(
 /// Checks a solution against the program as it was read, with code that the search does not share.
 fn verified(program: &Program, task: &Task, found: &Unprinted) -> Result<Assignment> {
     let Unprinted { solution, device } = found;
-    let assignment = lower::assignment(program, &task.model, &solution.values);
+    let assignment =
+        lower::assignment(program, &task.model, &solution.values, solution.completion.as_ref());
     let wrong = |what: String| anyhow!("internal error: {device} found a wrong solution: {what}");
     verify::check(program, &assignment).map_err(|violation| wrong(violation.to_string()))?;
     if let Some(objective) = verify::objective(program, &assignment) {
         let claimed = task.model.stated(solution.objective);
         ensure!(
             objective == claimed,
+            wrong(format!("its objective is {objective}, not {claimed}"))
+        );
+    }
+    if let Some(objective) = verify::float_objective(program, &assignment) {
+        let claimed = task.model.figure(solution.objective).as_float();
+        ensure!(
+            claimed.is_infinite()
+                || (objective - claimed).abs() <= FIGURE_TOLERANCE * objective.abs().max(1.0),
             wrong(format!("its objective is {objective}, not {claimed}"))
         );
     }

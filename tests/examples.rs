@@ -33,3 +33,8 @@ fn the_queens_are_counted() {
 fn the_shortest_ruler_is_found() {
     assert_prints(&[], "golomb", "length 44, marks at [0, 1, 5, 12, 25, 27, 35, 41, 44]");
 }
+
+#[test]
+fn the_cheapest_depots_are_found() {
+    assert_prints(&[], "depots", "Airfield sends 14.00 t to Fir\ncost 969.56");
+}

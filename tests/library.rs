@@ -146,14 +146,3 @@ fn bases_and_strictness_are_passed_on() {
         assert_eq!(constants.join(","), wanted, "{native} from {constraint}");
     }
 }
-
-#[test]
-fn floats_are_refused_by_name() {
-    for (constraint, name) in
-        [("n / 2 <= 0.7", "float_lin_le"), ("let { var 1.0..4.0: f } in sqrt(f) = f", "float_sqrt")]
-    {
-        let refused = compile(constraint).failure();
-        let message = String::from_utf8_lossy(&refused.get_output().stderr);
-        assert!(message.contains("does not support float") && message.contains(name), "{message}");
-    }
-}

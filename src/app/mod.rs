@@ -8,6 +8,7 @@ mod patience;
 mod process;
 mod progress;
 mod protocol;
+mod refusal;
 mod session;
 
 use std::collections::HashSet;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::kernel::layout::Goal;
+use crate::model::floats::Figure;
 use crate::portfolio::Search;
 
 const FIRST_DRAW: Duration = Duration::from_secs(1);
@@ -24,7 +25,7 @@ impl Progress {
         })
     }
 
-    pub fn update(&self, search: &Search, bound: Option<i64>) {
+    pub fn update(&self, search: &Search, bound: Option<Figure>) {
         let elapsed = search.hub.started.elapsed();
         if elapsed < FIRST_DRAW {
             return;
@@ -34,7 +35,7 @@ impl Progress {
         let found = match (search.job.task.goal, exchange.solutions.best_objective()) {
             (Goal::Optimise, best) => {
                 let best =
-                    best.map(|best| format!("best {}, ", search.job.task.model.stated(best)));
+                    best.map(|best| format!("best {}, ", search.job.task.model.figure(best)));
                 let gap = bound
                     .and(exchange.gap())
                     .map(|gap| format!("gap {:.2}%, ", 100.0 * gap.relative));

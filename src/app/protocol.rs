@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use crate::flatzinc::{Assignment, Program};
 use crate::kernel::layout::Goal;
+use crate::model::floats::Figure;
 use crate::options::Options;
 use crate::portfolio::{Search, Statistics};
 use crate::solve::Outcome;
@@ -28,7 +29,7 @@ pub fn model(task: Option<&Task>) -> String {
 }
 
 /// A block of statistics of its own, which MiniZinc passes on at once.
-pub fn bound(bound: i64) -> String {
+pub fn bound(bound: Figure) -> String {
     let mut block = Block::default();
     block.add("objectiveBound", bound);
     block.0 + BLOCK_END
@@ -51,6 +52,7 @@ pub fn ending(
     }
     block.0
         + match (outcome.exhausted, outcome.solutions) {
+            _ if outcome.is_unbounded => "=====UNBOUNDED=====\n",
             (true, 0) => "=====UNSATISFIABLE=====\n",
             (true, _) => "==========\n",
             (false, 0) => "=====UNKNOWN=====\n",
@@ -92,13 +94,17 @@ impl Block {
         let task = &job.task;
         self.add("variables", task.image.variable_count() - 1);
         self.add("propagators", task.image.header.propagator_count);
-        if task.goal == Goal::Optimise
-            && let Some(best) = hub.lock().solutions.best_objective()
+        let best = hub.lock().solutions.best_objective().filter(|_| task.goal == Goal::Optimise);
+        // The model's own figure for a float is only within the tolerance of it.
+        let figure = |objective: i64| match outcome.float_objective {
+            Some(printed) if Some(objective) == best => Figure::Float(printed.0),
+            _ => task.model.figure(objective),
+        };
+        for (name, objective) in [("objective", best), ("objectiveBound", outcome.objective_bound)]
         {
-            self.add("objective", task.model.stated(best));
-        }
-        if let Some(bound) = outcome.objective_bound {
-            self.add("objectiveBound", task.model.stated(bound));
+            if let Some(figure) = objective.map(figure).filter(|each| each.as_float().is_finite()) {
+                self.add(name, figure);
+            }
         }
         for (finder, count) in &statistics.improvements {
             self.add(&format!("improvedBy{finder}"), count);

@@ -17,7 +17,7 @@ use anyhow::{Result, bail, ensure};
 use super::output::Output;
 use super::patience::{Patience, WATCH_INTERVAL};
 use super::process::Interruption;
-use super::{explanation, protocol};
+use super::{explanation, protocol, refusal};
 use crate::cli::Cli;
 use crate::flatzinc::{self, Program};
 use crate::hierarchy::{self, Print};
@@ -86,11 +86,13 @@ impl Session {
         sources: Option<Sources>,
         formatter: Option<Formatter>,
     ) -> Result<()> {
-        let refutation = self.supervise(move |own| own.solve(&flatzinc, formatter))?;
+        let patience = Patience(&|| self.should_stop());
+        let refutation = self
+            .supervise(move |own| own.solve(&flatzinc, formatter))
+            .map_err(|error| refusal::placed(error, sources.as_ref(), patience))?;
         let Some(Refutation { program, mut formatter, ending }) = refutation.flatten() else {
             return Ok(());
         };
-        let patience = Patience(&|| self.should_stop());
         self.print_formatted(
             explanation::core(&program, &self.options, patience)?,
             &mut formatter,
@@ -226,7 +228,7 @@ impl Session {
         if options.print_model {
             self.output.print(protocol::model(root))?;
         }
-        let mut shown_bound = root.map(|task| task.model.stated(task.image.objective_bounds().1));
+        let mut shown_bound = root.map(|task| task.model.figure(task.image.objective_bounds().1));
         let handle = Arc::<Handle>::default();
         *self.handle.lock().expect("nothing panics while holding this") = handle.clone();
         solve::solve(program, prepared, &handle, |batch| {

@@ -110,7 +110,8 @@ impl Brancher {
     /// `None` once every variable is fixed.
     pub fn choose(&mut self, engine: &mut Engine) -> Option<Literal> {
         let trail = &mut engine.trail;
-        if let Some(literal) = self.next_decision.take().filter(|&literal| trail.is_open(literal)) {
+        let wish = self.next_decision.take().or_else(|| engine.propagators.wish.take());
+        if let Some(literal) = wish.filter(|&literal| trail.is_open(literal)) {
             return Some(literal);
         }
         if let Branching::Advised(advice) = self.branching

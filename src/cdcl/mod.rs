@@ -12,6 +12,7 @@ mod brancher;
 mod creeping;
 mod engine;
 mod entry_set;
+mod floats;
 mod literal;
 mod lp;
 mod nogoods;
@@ -24,7 +25,8 @@ mod trail;
 
 pub use activity::Grain;
 pub use brancher::Branching;
+pub use floats::add_floats;
 pub use literal::Literal;
-pub use lp::Lp;
+pub use lp::{Lp, exact};
 pub use propagator::Advice;
 pub use solver::{Halt, Solver};

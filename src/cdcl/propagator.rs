@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::literal::Literal;
 use super::trail::Trail;
 use crate::kernel::layout::{CAUSE_RUST, Change, NO_ENTRY};
+use crate::model::floats::Completion;
 
 pub trait Propagator {
     /// The changes after which it runs again, its own among them. It first runs when it is added.
@@ -29,6 +30,11 @@ pub trait Propagator {
 
     /// At a fixpoint: a decision that it would take, given the best solution so far.
     fn advise(&mut self, _: &Trail, _: Advice, _best: Option<&[i64]>) -> Option<Literal> {
+        None
+    }
+
+    /// In a solution: the floats' values, if this is the propagator that finds them.
+    fn completion(&self) -> Option<&Completion> {
         None
     }
 }
@@ -66,6 +72,8 @@ pub struct Context<'t, 'a> {
     /// What the run cost, in the kernels' units.
     pub work: u64,
     runs_again: bool,
+    /// A decision to take next, if it is open by then.
+    pub wish: Option<Literal>,
 }
 
 impl<'a> Deref for Context<'_, 'a> {
@@ -124,6 +132,8 @@ pub struct Propagators<'a> {
     costly: Option<u32>,
     is_costly_due: bool,
     reason: Vec<Literal>,
+    /// The latest decision that one has asked for, until the search backtracks.
+    pub wish: Option<Literal>,
     pub work: u64,
 }
 
@@ -187,11 +197,17 @@ impl<'a> Propagators<'a> {
             return false;
         };
         self.is_woken[number as usize] = false;
-        let mut context =
-            Context { trail, cause: CAUSE_RUST - i64::from(number), work: 1, runs_again: false };
+        let mut context = Context {
+            trail,
+            cause: CAUSE_RUST - i64::from(number),
+            work: 1,
+            runs_again: false,
+            wish: None,
+        };
         _ = self.all[number as usize].propagate(&mut context);
         self.work += context.work;
         self.is_costly_due |= context.runs_again;
+        self.wish = context.wish.or(self.wish);
         true
     }
 
@@ -218,8 +234,13 @@ impl<'a> Propagators<'a> {
         self.all[self.costly? as usize].advise(trail, advice, best)
     }
 
+    pub fn completion(&self) -> Option<&Completion> {
+        self.all.iter().rev().find_map(|propagator| propagator.completion())
+    }
+
     pub fn backtrack(&mut self, level: usize) {
         self.note_change();
+        self.wish = None;
         self.woken.drain().for_each(|Reverse(number)| self.is_woken[number as usize] = false);
         self.all.iter_mut().for_each(|propagator| propagator.backtrack(level));
     }

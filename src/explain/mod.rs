@@ -13,6 +13,7 @@ use anyhow::Result;
 
 use self::cores::Effort;
 pub use self::parts::Parts;
+pub use self::path::Source;
 use self::subset::Subsets;
 use crate::flatzinc::Program;
 use crate::options::Options;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
-use crate::flatzinc::{Argument, Declaration, Type};
+use crate::flatzinc::{Argument, Declaration, DeclarationId, Type};
 use crate::int_set::IntSet;
 use crate::model::{
     Constraint, Constraints, Interval, Model, Origin, SharedArrays, VALUE_LIMIT, VariableId, View,
@@ -23,6 +23,8 @@ pub struct Builder<'program> {
     pub declarations: &'program [Declaration],
     /// Where each declaration's part of [`Model::sources`] starts, and where the last one ends.
     starts: Vec<u32>,
+    /// The floats that are integers once scaled, each with its place in [`Model::sources`].
+    pub float_sources: FxHashMap<DeclarationId, usize>,
     /// Of the call being lowered.
     pub origin: Origin,
     /// Of the first call that was found to be impossible.
@@ -47,7 +49,7 @@ impl<'program> Builder<'program> {
                     self.model.sources.push(member);
                     names.push(format!("({element} in {name})").into());
                 }
-            } else {
+            } else if *kind != Type::Float {
                 self.fail_if(domain.is_empty());
                 let variable = self.model.add_variable(domain.clone());
                 self.model.sources.push(variable);
@@ -107,6 +109,10 @@ impl<'program> Builder<'program> {
         self.failure.get_or_insert(self.origin);
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
     fn fail_if(&mut self, is_impossible: bool) {
         if is_impossible {
             self.fail();
@@ -141,9 +147,13 @@ impl<'program> Builder<'program> {
         self.model.add_variable(values.to_set())
     }
 
-    /// The views that hold a variable's value; none for a constant.
+    /// The views that hold a variable's value; none for a constant, or a float that is not exact.
     pub fn sources_of(&self, argument: &Argument) -> &[View] {
         match argument {
+            Argument::Variable(id) if self.declarations[id.0 as usize].kind == Type::Float => self
+                .float_sources
+                .get(id)
+                .map_or(&[], |&source| &self.model.sources[source..=source]),
             Argument::Variable(id) => {
                 let start = |index: u32| self.starts[index as usize] as usize;
                 &self.model.sources[start(id.0)..start(id.0 + 1)]

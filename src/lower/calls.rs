@@ -68,6 +68,9 @@ impl Builder<'_> {
             (SetLt, [a, b]) => self.set_less(guards, a, b),
             (SetLe, [a, b]) => self.set_less(!guards, b, a),
 
+            // They come later, and all together.
+            (Float(_), _) => {}
+
             _ => {
                 ensure!(call.reification == Reification::Plain, "it cannot be reified");
                 self.plain_call(call)?;

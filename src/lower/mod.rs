@@ -5,6 +5,7 @@
 mod arithmetic;
 mod builder;
 mod calls;
+mod floats;
 mod globals;
 mod learning;
 mod logic;
@@ -17,8 +18,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use self::builder::Builder;
+pub use self::floats::NotLinear;
 pub use self::learning::{changes_for_learning, for_learning, suits_learning};
 use crate::flatzinc::{Assignment, Goal, Program, Type, Value};
+use crate::model::floats::Completion;
 use crate::model::{CallId, Model, Place};
 
 /// A call on sets or on a named array is short, but can stand for millions of arguments. A model may
@@ -26,17 +29,14 @@ use crate::model::{CallId, Model, Place};
 const ROOM: i64 = 1 << 27;
 const ROOM_PER_CALL: i64 = 64;
 
-/// Fails only on numbers or a model that are too large.
+/// Fails only on numbers or a model that are too large, and on what is [not linear](NotLinear) in a
+/// continuous float.
 pub fn lower(program: &Program) -> Result<Model> {
     lower_within(program, ROOM + ROOM_PER_CALL * program.constraints.len() as i64)
 }
 
 /// As [`lower`], with room for so many arguments.
 pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
-    let has_floats = program.variables.iter().any(|each| each.kind == Type::Float)
-        || program.constraints.iter().any(|call| call.name.contains("float"))
-        || matches!(&program.goal, Goal::Minimize(value) | Goal::Maximize(value) if program.is_float(value));
-    ensure!(!has_floats, "Pharos does not support floats");
     let mut builder = Builder::with_room(room);
     builder.declare(&program.variables);
     let places =
@@ -51,12 +51,16 @@ pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
         );
     }
     builder.model.places = places;
+    floats::lower(&mut builder, program)?;
     for item in program.outputs.iter().flat_map(|output| output.items.iter()) {
         let views = builder.sources_of(item).to_vec();
         builder.model.outputs.extend(views);
     }
     builder.model.objective = match &program.goal {
         Goal::Satisfy => None,
+        Goal::Minimize(value) | Goal::Maximize(value) if program.is_float(value) => {
+            builder.model.objective
+        }
         Goal::Minimize(cost) => Some(-builder.view(cost).context("the objective")?),
         Goal::Maximize(gain) => Some(builder.view(gain).context("the objective")?),
     };
@@ -66,12 +70,21 @@ pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
 }
 
 /// The program's variables in a solution of its model, presolved or not.
-pub fn assignment(program: &Program, model: &Model, solution: &[i64]) -> Assignment {
-    let mut sources = model.source_values(solution).into_iter();
+pub fn assignment(
+    program: &Program,
+    model: &Model,
+    solution: &[i64],
+    completion: Option<&Completion>,
+) -> Assignment {
+    let sources = model.source_values(solution);
+    let floats =
+        model.floats.iter().flat_map(|floats| floats.variable_values(&sources, completion));
+    let mut floats = Vec::from_iter(floats).into_iter();
+    let mut sources = sources.into_iter();
     let mut next = || sources.next().expect("the model was lowered from this program");
     let values = program.variables.iter().map(|declaration| match declaration.kind {
         Type::Bool | Type::Int => Value::Int(next()),
-        Type::Float => unreachable!("lowering refuses floats"),
+        Type::Float => Value::Float(floats.next().expect("each float has a value").into()),
         Type::Set => Value::Set(declaration.domain.values().filter(|_| next() == 1).collect()),
     });
     Assignment(values.collect())

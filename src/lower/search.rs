@@ -39,7 +39,9 @@ impl<'a> Reader<'a> {
     fn call(&mut self, name: &str, arguments: &'a [Annotation]) -> Option<()> {
         match (name, arguments) {
             ("seq_search" | "warm_start_array", [parts]) => self.annotation(parts),
-            ("int_search" | "bool_search" | "set_search", [items, variables, values, ..]) => {
+            // An exact float needs no precision, and the others are not branched on.
+            ("int_search" | "bool_search" | "set_search", [items, variables, values, ..])
+            | ("float_search", [items, _, variables, values, ..]) => {
                 let items = array(items)?;
                 let variable_order = self.choice(variables, VariableOrder::InputOrder)?;
                 let value_order = self.choice(values, ValueOrder::IndomainMin)?;

@@ -26,7 +26,7 @@ pub fn configuration(executable: &str, library: &str) -> String {
         "executable": executable,
         "mznlib": library,
         "supportsFzn": true,
-        "tags": ["cp", "int", "set", "gpu", "opencl"],
+        "tags": ["cp", "int", "float", "set", "gpu", "opencl"],
         "stdFlags": standard_flags.map(|letter| format!("-{letter}")).collect::<Vec<_>>(),
         "extraFlags": extra_flags.map(extra_flag).collect::<Vec<_>>(),
     });

@@ -2,6 +2,7 @@
 
 mod constraint;
 mod display;
+pub mod floats;
 mod interval;
 mod origin;
 mod recovery;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use self::floats::{Figure, Floats};
 use crate::int_set::IntSet;
 
 /// After presolve no bound, view, offset or constant of a model is larger than this, so that
@@ -41,6 +43,7 @@ pub struct Model {
     pub minimises: bool,
     pub search: SearchAnnotations,
     /// The program's variables in order: one view each, or one for each element of a set's universe.
+    /// A float has none there, and the integers that the floats need come last.
     pub sources: Vec<View>,
     /// For the sources that are no views of any variable that is left.
     pub recoveries: Vec<Recovery>,
@@ -57,6 +60,7 @@ pub struct Model {
     pub clamped: Vec<View>,
     /// Whether a bound of the program was cut, and the objective's best value is such a clamp.
     pub objective_is_cut: bool,
+    pub floats: Option<Arc<Floats>>,
 }
 
 impl Default for Model {
@@ -76,6 +80,7 @@ impl Default for Model {
             decisions: Vec::new(),
             clamped: Vec::new(),
             objective_is_cut: false,
+            floats: None,
         }
     }
 }
@@ -93,6 +98,22 @@ impl Model {
     /// A value of the objective, as the program states it.
     pub fn stated(&self, objective: i64) -> i64 {
         if self.minimises { -objective } else { objective }
+    }
+
+    /// Likewise, and in the program's units if it is a float.
+    pub fn figure(&self, objective: i64) -> Figure {
+        Figure::of(objective, self.stated(1), self.floats.as_deref())
+    }
+
+    /// Whether it has solutions that the program lacks, so that each must be [completed](floats).
+    pub fn is_relaxation(&self) -> bool {
+        self.floats.as_ref().is_some_and(|floats| floats.need_completion())
+    }
+
+    /// Whether only the floats can say which of its solutions are printed, and which print alike.
+    pub fn lists_by_floats(&self) -> bool {
+        self.is_relaxation()
+            || self.floats.as_ref().is_some_and(|floats| !floats.outputs.is_empty())
     }
 
     /// The value of each source in a solution.

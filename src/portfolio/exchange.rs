@@ -12,7 +12,9 @@ use super::stores::{
 };
 use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
+use crate::model::floats::{Figure, Floats};
 use crate::options::Specialise;
+use crate::workers::table::LISTER;
 use crate::workers::{Account, Find, Inbox, Order, Outbox, Outlook, Settings};
 
 /// The search has stalled once it has gone without improvement for this share of its time.
@@ -59,8 +61,9 @@ pub struct Exchange {
     addresses: usize,
     goal: Goal,
     tolerated_gap: Gap,
-    /// Turns an objective into the user's, for the log.
+    /// These turn an objective into the user's.
     sign: i64,
+    floats: Option<Arc<Floats>>,
 }
 
 impl Exchange {
@@ -89,6 +92,7 @@ impl Exchange {
             goal: task.goal,
             tolerated_gap: parameters.tolerated_gap,
             sign: task.model.stated(1),
+            floats: task.model.floats.clone(),
         }
     }
 
@@ -121,7 +125,10 @@ impl Exchange {
 
     /// A list or a count needs the learning workers only while it may be empty.
     pub fn has_use_for(&self, settings: &Settings) -> bool {
-        !(self.goal.enumerates() && self.is_feasible && settings.is_for_host_alone())
+        !(self.goal.enumerates()
+            && self.is_feasible
+            && settings.is_for_host_alone()
+            && settings != LISTER)
     }
 
     /// Whether an idle worker would now have something to do.
@@ -199,7 +206,7 @@ impl Exchange {
             if !self.solutions.offer(&found.solution) {
                 return false;
             }
-            log::debug!("{device}: {finder} reached {}", self.sign * found.solution.objective);
+            log::debug!("{device}: {finder} reached {}", self.figure(found.solution.objective));
             *self.statistics.improvements.entry(finder).or_default() += 1;
             self.last_improved = time;
             self.output.add_improvement(found);
@@ -269,7 +276,11 @@ impl Exchange {
     /// `None` until an optimisation has a solution.
     pub fn gap(&self) -> Option<Gap> {
         let best = self.solutions.best_objective().filter(|_| self.goal == Goal::Optimise)?;
-        Some(Gap::between(best, self.objective_bound()))
+        Some(Gap::between(self.figure(best), self.figure(self.objective_bound())))
+    }
+
+    fn figure(&self, objective: i64) -> Figure {
+        Figure::of(objective, self.sign, self.floats.as_deref())
     }
 
     /// No solution is better than this.

@@ -1,20 +1,25 @@
 //! How far the best solution is from the objective's bound.
 
+use crate::model::floats::Figure;
+
+/// In the units of the program's objective.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gap {
-    pub absolute: u64,
+    pub absolute: f64,
     /// Over the size of the best objective, or over 1 if that is 0.
     pub relative: f64,
 }
 
 impl Gap {
-    pub fn between(best: i64, bound: i64) -> Self {
-        let absolute = bound.abs_diff(best);
-        Self { absolute, relative: absolute as f64 / best.unsigned_abs().max(1) as f64 }
+    pub fn between(best: Figure, bound: Figure) -> Self {
+        let (absolute, size) = (best.distance(bound), best.as_float().abs());
+        Self { absolute, relative: absolute / if size == 0.0 { 1.0 } else { size } }
     }
 
     /// By either measure.
     pub fn is_within(self, tolerated: Self) -> bool {
-        self.absolute <= tolerated.absolute || self.relative <= tolerated.relative
+        // Floats that differ may still round to the same.
+        self.absolute > 0.0
+            && (self.absolute <= tolerated.absolute || self.relative <= tolerated.relative)
     }
 }

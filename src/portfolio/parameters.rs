@@ -14,7 +14,9 @@ use crate::kernel::specialised::Plan;
 use crate::model::Model;
 use crate::options::{Options, Specialise, Strategy};
 use crate::presolve::Keep;
-use crate::workers::table::{self, SPECIALISED, TREE};
+use crate::workers::table::{
+    self, CDCL, CDCL_VARIABLES, LISTER, LNS, LNS_LP, LP, SPECIALISED, TREE,
+};
 use crate::workers::{Order, Request, Settings, Task};
 
 /// Of a deterministic run without `-p`, which must not depend on the machine's cores.
@@ -101,10 +103,7 @@ impl Parameters {
             specialise: options.specialise,
             plan: Err(String::new()),
             prints_bounds: options.statistics,
-            tolerated_gap: Gap {
-                absolute: options.absolute_gap as u64,
-                relative: options.relative_gap,
-            },
+            tolerated_gap: Gap { absolute: options.absolute_gap, relative: options.relative_gap },
             prints_improvements: options.all_solutions
                 || options.intermediate_solutions
                 || options.solution_limit.is_some(),
@@ -113,9 +112,20 @@ impl Parameters {
 
     /// `None` if root propagation shows that there is no solution.
     pub fn for_model(mut self, model: Model, options: &Options) -> Result<Option<Job>> {
-        let request = self.request(&model, options);
+        let mut request = self.request(&model, options);
+        if request.order == Order::Leftmost && Task::would_complete(&model, request.goal) {
+            // There is no shared tree to find the leftmost solution in.
+            request.order = Order::Followed;
+        }
         let Some(task) = Task::new(model, request)? else { return Ok(None) };
+        if task.completes() {
+            self.suit_floats(&task)?;
+        }
         self.vet_workers(&task);
+        if self.workers.contains(&LISTER) {
+            // A second would list everything again.
+            self.workers = vec![LISTER];
+        }
         self.plan = self.plan_kernel(&task).map_err(|reason| reason.to_string());
         if let Err(reason) = &self.plan
             && self.workers.contains(&SPECIALISED)
@@ -128,6 +138,8 @@ impl Parameters {
     /// Takes the model before presolve, which only shortens annotations: a free order stays free.
     pub fn solutions_to_keep(&self, model: &Model, options: &Options) -> Keep {
         match self.request(model, options) {
+            // A relaxation's best solution may be none of the program's.
+            _ if model.is_relaxation() => Keep::All,
             Request { goal: Goal::First | Goal::Optimise, order: Order::Free, .. } => Keep::Best,
             _ => Keep::All,
         }
@@ -174,6 +186,32 @@ impl Parameters {
         }
     }
 
+    /// Leaves the search to the host's learning workers, as only those can complete a solution.
+    fn suit_floats(&mut self, task: &Task) -> Result<()> {
+        const CAUSE: &str = "this model's floats need the host's learning workers";
+        ensure!(self.devices.host, "{CAUSE}, so the host must be among the devices");
+        ensure!(self.specialise != Specialise::On, "{CAUSE}, so it cannot be specialised");
+        ensure!(task.suits_learning, "{CAUSE}, and it is too large for them");
+        if !self.devices.named.is_empty() {
+            log::warn!("{CAUSE}: the OpenCL devices sit out");
+        }
+        self.devices = Selection { host: true, ..Selection::default() };
+        if task.goal.enumerates() || task.order != Order::Free {
+            self.threads = 1;
+        }
+        let suits = |settings: &&Settings| settings.objection(task).is_none();
+        if !self.workers.iter().any(|settings| suits(settings) && settings.begins()) {
+            let usual: &[_] = match () {
+                _ if task.goal.enumerates() => &[LISTER],
+                _ if task.order != Order::Free => &[CDCL],
+                _ if task.needs_relaxation() => &[LP, LNS_LP],
+                _ => &[CDCL, LNS, LP, CDCL_VARIABLES],
+            };
+            self.workers.extend(usual.iter().copied().filter(suits));
+        }
+        Ok(())
+    }
+
     /// Leaves the user's choice with workers that suit the task, and one that can begin it.
     fn vet_workers(&mut self, task: &Task) {
         if self.workers.is_empty() {
@@ -195,6 +233,7 @@ impl Parameters {
     /// The error says why the task is not one for a kernel of its own.
     fn plan_kernel(&self, task: &Task) -> Result<Plan> {
         ensure!(self.specialise != Specialise::Off, "--specialise is off");
+        ensure!(!task.completes(), "the floats need completing");
         let is_automatic = self.specialise == Specialise::Auto;
         if is_automatic {
             ensure!(!self.in_rounds, "the run is to repeat");

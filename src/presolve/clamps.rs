@@ -15,12 +15,13 @@ use crate::model::{Model, View};
 #[derive(Debug, Default)]
 pub struct Clamps {
     clamps: Vec<Clamp>,
-    /// Kept only if some clamp is a cut.
+    has_cut: bool,
+    /// `None` if there is no clamp.
     unclamped: Option<Box<Unclamped>>,
 }
 
 impl Clamps {
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.clamps.is_empty()
     }
 
@@ -32,10 +33,13 @@ impl Clamps {
         model: &mut Model,
     ) -> Result<(), Stop> {
         simplifier.note_finite_results();
-        if clamps.iter().any(|clamp| simplifier.store.is_bounded_above(clamp.side)) {
+        self.has_cut = clamps.iter().any(|clamp| simplifier.store.is_bounded_above(clamp.side));
+        if self.has_cut {
             let objective = model.objective.map(|objective| simplifier.store.resolve(objective));
             let best_side = objective.map(|objective| View { offset: 0, ..objective });
             model.objective_is_cut = clamps.iter().any(|clamp| Some(clamp.side) == best_side);
+        }
+        if !clamps.is_empty() {
             let (simplifier, model) = (simplifier.clone(), model.clone());
             self.unclamped = Some(Box::new(Unclamped { simplifier, model }));
         }
@@ -50,9 +54,12 @@ impl Clamps {
 
     /// `None` if the claim, which is true of the presolved model, is true of the program too.
     pub fn caveat(&self, claim: Claim) -> Option<Caveat> {
-        match &self.unclamped {
-            Some(unclamped) => unclamped.caveat(&self.clamps, claim),
-            None => (!self.clamps.is_empty()).then_some(Caveat::Invented),
-        }
+        let caveat = self.unclamped.as_ref()?.caveat(&self.clamps, claim)?;
+        Some(if self.has_cut { caveat } else { Caveat::Invented })
+    }
+
+    /// Whether a claim may have to be withheld.
+    pub fn has_cut(&self) -> bool {
+        self.has_cut
     }
 }

@@ -10,7 +10,7 @@ use super::messages::names;
 use super::simplifier::Simplifier;
 use super::store::Stop;
 use crate::int_set::IntSet;
-use crate::model::{Model, View};
+use crate::model::{Interval, Model, View};
 
 /// About how many arguments may be visited for one claim, which takes well under a second.
 const BUDGET: usize = 1 << 22;
@@ -70,6 +70,15 @@ impl Inquiry<'_> {
         if let Some(Clamp { side, limit }) = cut {
             rivals.store.restrict(side, &IntSet::range(limit, i64::MAX))?;
         }
+        let Model { floats, sources, .. } = &self.unclamped.model;
+        let bounds = |source: usize| {
+            Interval::of(rivals.store.resolve(sources[source]), rivals.store.domains()).to_range()
+        };
+        for (source, (low, high)) in
+            floats.as_ref().map_or(Vec::new(), |floats| floats.implied_ranges(bounds))
+        {
+            rivals.store.restrict(sources[source], &IntSet::range(low, high))?;
+        }
         for _ in 0..PASSES {
             self.passes_left = self.passes_left.saturating_sub(1);
             if !rivals.tighten()? || self.passes_left == 0 {
@@ -85,6 +94,11 @@ impl Inquiry<'_> {
         if self.claim == Claim::NoOtherSolution { &self.unclamped.model.outputs } else { &[] }
     }
 
+    /// Floats can tie a variable down, or print it, where the model shows nothing of that.
+    fn knows_twins(&self) -> bool {
+        !self.unclamped.model.lists_by_floats()
+    }
+
     /// Whether each rival has a twin within all the clamps, by the small-model property.
     fn shrink_to_fit(&self, rivals: &Simplifier, clamps: &[Clamp]) -> bool {
         let store = &rivals.store;
@@ -94,6 +108,7 @@ impl Inquiry<'_> {
         let gaps = Gaps { domains: store.domains(), gap };
         let is_spared = |image: View| !gaps.is_far(image) || gaps.spare_domain(image);
         gap >= 1
+            && self.knows_twins()
             && clamps.iter().all(|clamp| store.resolve(clamp.side).offset.abs() <= gap)
             && store.images().all(is_spared)
             && rivals.remaining().all(|constraint| gaps.spare_constraint(constraint))
@@ -118,6 +133,6 @@ impl Inquiry<'_> {
             constraint.for_each_view(|view| is_tied |= is_side(view));
         }
         let allows_limit = store.domains()[side.variable.index()].contains(side.invert(cut.limit));
-        cut.is_implied_by(store) || (allows_limit && !is_tied)
+        cut.is_implied_by(store) || (allows_limit && !is_tied && self.knows_twins())
     }
 }

@@ -19,6 +19,15 @@ pub fn nearest(value: &Rational) -> f64 {
     value.to_f64().value()
 }
 
+/// The size is below 2 to this power, which is moderate even for 0 and infinity.
+pub fn bits(size: f64) -> i32 {
+    size.log2().clamp(-900.0, 1100.0).floor() as i32 + 1
+}
+
+pub fn total(values: impl Iterator<Item = Rational>) -> Rational {
+    values.fold(Rational::ZERO, |sum, value| sum + value)
+}
+
 pub fn power_of_two(exponent: i32) -> Rational {
     Rational::from(2).pow(exponent as isize)
 }

@@ -13,7 +13,9 @@ const ROUNDING: f64 = 4e-15;
 const CANCELLATION: f64 = 1e-12;
 /// A fraction is believed if the odds that one so simple lies so near by chance are below this.
 const COINCIDENCE: f64 = 1e-4;
-const DECIMAL_DIGITS: usize = 13;
+/// A decimal is believed with so many digits as it stands, and with so many after rounding.
+const WRITTEN_DIGITS: usize = 13;
+const COMPUTED_DIGITS: usize = 11;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Number {
@@ -38,13 +40,13 @@ pub fn simplest_near(value: f64, share: f64) -> Option<Rational> {
     (share * value.abs() * denominator * denominator < COINCIDENCE).then_some(fraction)
 }
 
-/// A finite value as a decimal of few digits, if it is one but for rounding.
-fn short_decimal(value: f64) -> Option<Rational> {
-    let text = format!("{value:.*e}", DECIMAL_DIGITS - 1);
+/// A finite value as a decimal of so many digits, if one lies within a share of it.
+fn decimal_near(value: f64, length: usize, share: f64) -> Option<Rational> {
+    let text = format!("{value:.*e}", length - 1);
     let (digits, exponent) = text.split_once('e')?;
     let digits: i64 = digits.replace('.', "").parse().ok()?;
-    let exponent = exponent.parse::<isize>().ok()? + 1 - DECIMAL_DIGITS as isize;
-    let is_near = (text.parse::<f64>().ok()? - value).abs() <= ROUNDING * value.abs();
+    let exponent = exponent.parse::<isize>().ok()? + 1 - length as isize;
+    let is_near = (text.parse::<f64>().ok()? - value).abs() <= share * value.abs();
     is_near.then(|| Rational::from(digits) * Rational::from(10).pow(exponent))
 }
 
@@ -60,7 +62,8 @@ impl Number {
     /// simple number within rounding of it, if there is one.
     pub fn of_literal(literal: f64) -> Self {
         let simple = simplest_near(literal, ROUNDING)
-            .or_else(|| short_decimal(literal))
+            .or_else(|| decimal_near(literal, WRITTEN_DIGITS, 0.0))
+            .or_else(|| decimal_near(literal, COMPUTED_DIGITS, ROUNDING))
             .or_else(|| simplest_near(literal, CANCELLATION));
         let rounded = || Self { value: exactly(literal), noise: NOISE * literal.abs() };
         simple.map_or_else(rounded, Self::exact)

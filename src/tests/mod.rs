@@ -3,6 +3,7 @@
 mod buffers;
 pub mod consistency;
 mod cycles;
+mod floats;
 pub mod harness;
 mod large;
 mod layers;

@@ -203,7 +203,7 @@ fn compare_order(choices: &str, seed: u64) -> bool {
         return false;
     }
     let print = |values: &Vec<i64>| {
-        case.program.format_solution(&lower::assignment(&case.program, model, values))
+        case.program.format_solution(&lower::assignment(&case.program, model, values, None))
     };
     let expected: Vec<_> = reference.solutions.iter().map(print).collect();
     assert!(case.check(Question::All, &options).printed == expected, "{domains:?}\n{}", case.text);

@@ -14,6 +14,8 @@ fn lineups() -> impl Iterator<Item = String> {
     table::ALL.iter().filter_map(|settings| match settings.method {
         // `greedy` retires as soon as it can, and has tests of its own.
         Method::Specialised | Method::Greedy => None,
+        // Only models with floats have a use for it.
+        Method::Lister => None,
         Method::Teams(_) | Method::Lns(_) | Method::Walks => {
             Some(format!("{},{}", settings.name, TREE.name))
         }

@@ -7,7 +7,7 @@ use super::peer::Peer;
 use super::shaving::Shaving;
 use super::task::{Order, Task};
 use crate::cdcl::propagators::add_strong;
-use crate::cdcl::{Branching, Grain, Halt, Literal, Lp, Solver};
+use crate::cdcl::{Branching, Grain, Halt, Literal, Solver};
 use crate::kernel::image::Image;
 use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
@@ -49,9 +49,7 @@ impl<'a> Learner<'a> {
         let mut solver = task.solver(image, strategy.grain, seed);
         let is_strong = add_strong(&mut solver, &task.model);
         let shaving = (is_strong && !strategy.relaxes).then(Shaving::default);
-        if strategy.relaxes {
-            solver.add_propagator(Lp::new(&task.model, solver.trail(), true, seed)?);
-        }
+        task.relax(&mut solver, strategy.relaxes, true, seed)?;
         Some(Self { task, strategy, solver, peer: Peer::new(task), runs: 0, stride: 1, shaving })
     }
 

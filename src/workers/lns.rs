@@ -13,7 +13,7 @@ use super::merger::Merger;
 use super::messages::{Find, Inbox, Outbox, Solution, Status, Worker};
 use super::tactics::{self, Tactics};
 use super::task::{Order, Task};
-use crate::cdcl::{Advice, Branching, Grain, Halt, Lp, Solver};
+use crate::cdcl::{Advice, Branching, Grain, Halt, Solver};
 use crate::kernel::Counts;
 use crate::kernel::image::Image;
 use crate::kernel::layout::{DIVE_COUNT, TACTIC_COUNT, Tactic, TacticTally, WORK_UNIT};
@@ -71,9 +71,7 @@ impl<'a> Lns<'a> {
         seed: u64,
     ) -> Option<Self> {
         let mut solver = task.solver(image, Grain::Atoms, seed);
-        if settings.relaxes {
-            solver.add_propagator(Lp::new(&task.model, solver.trail(), false, seed)?);
-        }
+        task.relax(&mut solver, settings.relaxes, false, seed)?;
         Some(Self {
             task,
             settings,
@@ -162,7 +160,7 @@ impl<'a> Lns<'a> {
                 Halt::Solved => {}
                 halt => return halt,
             }
-            let solution = self.task.solution(self.solver.take_solution());
+            let solution = self.task.take_solution(&mut self.solver);
             let objective = solution.objective;
             self.unreported = Some((solution, episode.tactic));
             if objective > episode.baseline {
@@ -232,6 +230,8 @@ impl Worker for Lns<'_> {
         };
         if let (Some((found, _)), Some(centre)) = (&self.unreported, &self.centre)
             && found.objective > centre.objective
+            // A merged solution would lack its completion.
+            && !self.task.completes()
         {
             let gain = found.objective - centre.objective;
             self.merger.pending.push(Difference::between(&centre.values, &found.values, gain));

@@ -9,6 +9,7 @@ use compact_str::CompactString;
 use crate::cdcl::Literal;
 use crate::kernel::Counts;
 use crate::kernel::teams::{Rank, Subproblem};
+use crate::model::floats::Completion;
 
 /// A search that runs for a few milliseconds at a time.
 pub trait Worker {
@@ -82,6 +83,8 @@ pub struct Solution {
     pub values: Vec<i64>,
     /// As the model holds it, so larger is better; 0 without one.
     pub objective: i64,
+    /// If the model is a relaxation.
+    pub completion: Option<Completion>,
 }
 
 #[derive(Debug)]

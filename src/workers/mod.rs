@@ -4,8 +4,10 @@
 //! so the same inboxes give the same outboxes on every run.
 
 mod cores;
+mod floats;
 mod greedy;
 mod learner;
+mod lister;
 mod lns;
 mod merger;
 mod messages;

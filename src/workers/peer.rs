@@ -66,7 +66,7 @@ impl<'a> Peer<'a> {
         if self.task.goal.enumerates() {
             return Err(Halt::Solved);
         }
-        let solution = self.unreported.insert(self.task.solution(solver.take_solution()));
+        let solution = self.unreported.insert(self.task.take_solution(solver));
         if self.task.goal == Goal::First {
             return Err(Halt::Solved);
         }

@@ -15,7 +15,7 @@ impl Worker for Specialised<'_> {
         let started = Instant::now();
         let harvest = self.0.launch()?;
         let find = |values| Find {
-            solution: Solution { values, objective: 0 },
+            solution: Solution { values, objective: 0, completion: None },
             rank: Rank::new(),
             finder: "Specialised".into(),
         };

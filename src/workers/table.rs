@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::cores::{Approach, Cores};
 use super::greedy::Greedy;
 use super::learner::{Learner, Strategy};
+use super::lister::Lister;
 use super::lns::{Episodes, Lns};
 use super::messages::{Inbox, Limit, Outbox, Status, Worker};
 use super::task::Task;
@@ -35,6 +36,7 @@ pub enum Method {
     Greedy,
     Walks,
     Specialised,
+    Lister,
 }
 
 /// Declares a constant for each worker, and lists them all.
@@ -97,6 +99,7 @@ workers! {
         relaxes: true,
         ..USUAL
     });
+    LISTER "lister" = Method::Lister;
     CORES "cores" = Method::Cores(CORE_GUIDED);
     BOUND "bound" = Method::Cores(Approach { opens_sums: false, ..CORE_GUIDED });
 }
@@ -112,6 +115,15 @@ impl Settings {
     /// Why it is of no use on a task, if so.
     pub fn objection(&self, task: &Task) -> Option<&'static str> {
         match self.method {
+            Method::Lister if task.completes() && task.goal.enumerates() => None,
+            Method::Lister => {
+                Some("it only lists or counts solutions whose floats need completing")
+            }
+            _ if task.completes()
+                && !matches!(self.method, Method::Learner(_) | Method::Lns(_)) =>
+            {
+                Some("it cannot complete this model's floats")
+            }
             Method::Teams(Duty::Tree) | Method::Specialised => None,
             _ if task.goal.enumerates() => Some("it cannot list or count"),
             Method::Teams(_) | Method::Greedy | Method::Walks => None,
@@ -166,6 +178,7 @@ impl Settings {
                     Box::new(StandIn(None))
                 }),
                 Ok(None) => Box::new(StandIn(Some(Limit::NoSolution))),
+                Err(error) if task.completes() => return Err(error),
                 Err(error) => {
                     log::info!("{} is left out: {error:#}", self.name);
                     Box::new(StandIn(None))
@@ -173,6 +186,9 @@ impl Settings {
             })
         };
         match &self.method {
+            // A thread whose workers have retired asks for the tree.
+            Method::Teams(_) if task.completes() => LP.hire(task, seed),
+            Method::Lister => learning(&|image| Some(Box::new(Lister::new(task, image, seed)))),
             Method::Teams(duty) => {
                 Ok(Box::new(Teams::new(task, device::host(&task.image), *duty, seed)?))
             }

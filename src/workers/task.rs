@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 
 use super::messages::Solution;
-use crate::cdcl::{Grain, Solver};
+use crate::cdcl::{Grain, Solver, add_floats};
 use crate::kernel::image::{Capacity, Image, Planning, Purpose};
 use crate::kernel::layout::Goal;
 use crate::kernel::stepper;
@@ -133,11 +133,13 @@ impl Task {
         image.as_ref().map(Option::as_ref).map_err(|error| anyhow!("{error}"))
     }
 
-    /// A solver of the learning image.
+    /// A solver of the learning image, whose solutions are complete.
     pub fn solver<'a>(&'a self, image: &'a Image, grain: Grain, seed: u64) -> Solver<'a> {
-        Solver::new(image, grain, seed).refuting_cycles(|| {
+        let mut solver = Solver::new(image, grain, seed).refuting_cycles(|| {
             self.learning_model.get_or_init(|| self.decomposed()).as_ref().unwrap_or(&self.model)
-        })
+        });
+        add_floats(&mut solver, &self.model);
+        solver
     }
 
     /// The model of the learning image, if that is another.
@@ -185,6 +187,6 @@ impl Task {
         let mut values = values.into();
         values.truncate(self.image.variable_count());
         let objective = self.model.objective.map_or(0, |objective| objective.value_in(&values));
-        Solution { values, objective }
+        Solution { values, objective, completion: None }
     }
 }

@@ -144,7 +144,7 @@ fn an_absent_device_is_an_error() {
 
 #[test]
 fn a_claim_that_rests_on_an_invented_bound_is_warned_about() {
-    let unbounded = "var int: x :: output_var;\n\
+    let unbounded = "var int: x :: output_var;\nconstraint int_mod(x, 2, 1);\n\
         solve :: int_search([x], input_order, indomain_max, complete) maximize x;";
     assert!(solve("", unbounded).errors.contains("warning: a variable has no bound"));
     let bounded = unbounded.replace("solve", "constraint set_in(x, 1..9);\nsolve");

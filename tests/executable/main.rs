@@ -7,6 +7,7 @@ mod challenge;
 mod conflicts;
 mod explanations;
 mod flags;
+mod floats;
 mod goals;
 mod input;
 #[cfg(target_os = "linux")]

@@ -5,7 +5,5 @@ predicate bool_clause_reif(array [int] of var bool: xs, array [int] of var bool:
 predicate array_int_maximum(var int: m, array [int] of var int: xs);
 predicate array_int_minimum(var int: m, array [int] of var int: xs);
 
-predicate array_float_maximum(var float: m, array [int] of var float: xs) =
-  pharos_refuse("array_float_maximum");
-predicate array_float_minimum(var float: m, array [int] of var float: xs) =
-  pharos_refuse("array_float_minimum");
+predicate array_float_maximum(var float: m, array [int] of var float: xs);
+predicate array_float_minimum(var float: m, array [int] of var float: xs);

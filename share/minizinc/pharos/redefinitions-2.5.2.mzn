@@ -27,4 +27,9 @@ predicate array_var_set_element2d_nonshifted(
 
 predicate array_var_float_element2d_nonshifted(
   var int: idx1, var int: idx2, array [int, int] of var float: xs, var float: y
-) = pharos_refuse("array_var_float_element");
+) =
+  let {
+    set of int: rows = index_set_1of2(xs);
+    set of int: columns = index_set_2of2(xs);
+    var int: cell = (idx1 - min(rows)) * card(columns) + (idx2 - min(columns)) + 1;
+  } in idx2 in columns /\ array_var_float_element(cell, array1d(xs), y);

@@ -40,6 +40,8 @@ pub struct Node<'a> {
     pub point: &'a [f64],
     pub objective: f64,
     pub objective_column: Option<ColumnId>,
+    /// A column with a wider range is not branched on.
+    pub widest: i64,
     pub level: usize,
     pub best: Option<&'a [i64]>,
 }
@@ -57,7 +59,9 @@ impl PseudoCost {
 impl Node<'_> {
     fn open_columns(&self) -> impl Iterator<Item = ColumnId> {
         (0..self.columns.len()).filter(|&column| {
-            self.ranges[column].0 < self.ranges[column].1 && Some(column) != self.objective_column
+            (1..=self.widest).contains(&(self.ranges[column].1 - self.ranges[column].0))
+                && self.columns[column].is_integer()
+                && Some(column) != self.objective_column
         })
     }
 

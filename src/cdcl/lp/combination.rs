@@ -4,6 +4,8 @@ use super::rows::{ColumnId, Expression, Row};
 
 /// No partial sum of a combination is larger, which leaves room to scale it for a cut.
 const LARGEST_MAGNITUDE: f64 = (1u128 << 100) as f64;
+/// And of one that is only propagated.
+const LARGEST_FINE_MAGNITUDE: f64 = (1u128 << 120) as f64;
 /// The largest multiplier gets this many bits, about as many as the simplex has right.
 const PRECISION: f64 = (1u64 << 46) as f64;
 
@@ -48,20 +50,24 @@ impl Adder {
         if magnitudes.sum::<f64>() > LARGEST_MAGNITUDE {
             return None;
         }
+        Some(self.sum(rows.iter().map(|&(row, multiplier)| (row, multiplier.into()))))
+    }
+
+    fn sum<'a>(&mut self, rows: impl Iterator<Item = (&'a Row, i128)>) -> Expression {
         let mut constant = 0;
-        for &(row, multiplier) in rows {
+        for (row, multiplier) in rows {
             self.work += row.terms.len() as u64 / 2;
-            constant -= i128::from(multiplier) * row.limit;
+            constant -= multiplier * row.limit;
             for &(column, weight) in &row.terms {
                 if self.weights[column] == 0 {
                     self.used.push(column);
                 }
-                self.weights[column] += i128::from(multiplier) * i128::from(weight);
+                self.weights[column] += multiplier * i128::from(weight);
             }
         }
         let terms =
             self.used.drain(..).map(|column| (column, std::mem::take(&mut self.weights[column])));
-        Some(Expression { terms: terms.filter(|term| term.1 != 0).collect(), constant })
+        Expression { terms: terms.filter(|term| term.1 != 0).collect(), constant }
     }
 
     /// A consequence of the rows, as an expression that is at most 0.
@@ -75,5 +81,23 @@ impl Adder {
         weighted.iter_mut().for_each(|pair| pair.1 = pair.1.saturating_mul(sign));
         weighted.retain(|(row, multiplier)| row.is_equation || *multiplier > 0);
         self.add_up(&weighted)
+    }
+
+    /// As [`derive`](Self::derive), with multipliers as long as there is room for. Rows over floats
+    /// differ so much in scale that the largest multiplier would leave the least no bits.
+    pub fn derive_finely<'a>(
+        &mut self,
+        rows: impl Iterator<Item = &'a Row>,
+        multipliers: &[f64],
+        sign: i64,
+    ) -> Option<Expression> {
+        let pairs = rows.zip(multipliers.iter().map(|each| each * sign as f64));
+        let pairs =
+            pairs.filter(|(row, each)| each.is_normal() && (row.is_equation || *each > 0.0));
+        let pairs: Vec<_> = pairs.collect();
+        let magnitude: f64 = pairs.iter().map(|(row, each)| row.magnitude * each.abs()).sum();
+        let factor = (LARGEST_FINE_MAGNITUDE / magnitude).log2().floor().exp2();
+        let weighted = pairs.into_iter().map(|(row, each)| (row, (each * factor) as i128));
+        factor.is_normal().then(|| self.sum(weighted))
     }
 }

@@ -31,6 +31,8 @@ struct Pruning {
     literal: Literal,
     weight: i128,
     room: i64,
+    /// Whether a step of the literal's value is one of the column.
+    is_in_steps: bool,
 }
 
 #[derive(Default)]
@@ -54,6 +56,7 @@ fn support(
     let steps = match column {
         Column::Variable(_) => literal.value - trail.root[literal.slot()],
         Column::Value(..) => (weight > 0 || trail.locate(literal).is_some()).into(),
+        Column::Gain { .. } | Column::Continuous(_) => trail.locate(literal).is_some().into(),
     };
     (steps > 0).then_some((literal, steps))
 }
@@ -78,7 +81,8 @@ impl Deductions {
                     true => columns[column].at_most(low + room),
                     false => columns[column].at_least(high - room),
                 };
-                Pruning { source, column, literal, weight: weight.abs(), room }
+                let is_in_steps = matches!(columns[column], Column::Variable(_));
+                Pruning { source, column, literal, weight: weight.abs(), room, is_in_steps }
             })
         };
         if slack < 0 {
@@ -89,6 +93,7 @@ impl Deductions {
                 literal: Literal::FALSE,
                 weight: 0,
                 room: 0,
+                is_in_steps: false,
             });
         } else {
             self.prunings.extend(inequality.terms.iter().filter_map(narrowed));
@@ -99,12 +104,9 @@ impl Deductions {
         let supports = inequality.terms.iter().filter(|_| context.level() > 0).filter_map(
             |&(column, weight)| {
                 let (literal, steps) = support(context, columns[column], ranges[column], weight)?;
-                Some(Support {
-                    column,
-                    literal,
-                    weight: weight.abs(),
-                    gain: weight.abs() * i128::from(steps),
-                })
+                // A grade does not rise in steps of its column, so its literal is never eased.
+                let weight = if columns[column].is_gain() { i128::MAX } else { weight.abs() };
+                Some(Support { column, literal, weight, gain: weight * i128::from(steps) })
             },
         );
         self.sources.push(Source {
@@ -129,8 +131,7 @@ impl Deductions {
         if !std::mem::replace(&mut source.is_sorted, true) {
             source.supports.sort_by_key(|support| support.gain);
         }
-        let eased =
-            if pruning.literal.is_bound() { pruning.literal.value - needed.value } else { 0 };
+        let eased = if pruning.is_in_steps { pruning.literal.value - needed.value } else { 0 };
         let mut spare = pruning.weight * i128::from(pruning.room + eased + 1) - source.slack - 1;
         for support in source.supports.iter().filter(|support| support.column != pruning.column) {
             if support.gain <= spare {

@@ -17,6 +17,14 @@ const CHOICES: [(&CStr, &CStr); 3] =
 const NUMBERS: [(&CStr, HighsInt); 3] =
     [(c"threads", 1), (c"simplex_scale_strategy", 0), (c"simplex_dual_edge_weight_strategy", 1)];
 
+/// Where a column or a row's sum stands in a basis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Low,
+    Basic,
+    High,
+}
+
 /// HiGHS has a column for each of `columns` and a row for each scale, which is what makes the calls
 /// sound. Once it has refused a change that no longer holds, and it is not called again.
 pub struct Highs {
@@ -24,15 +32,18 @@ pub struct Highs {
     columns: Vec<ColumnId>,
     /// Each column's place among those, until it is removed.
     places: Vec<Option<HighsInt>>,
+    /// What each column was multiplied by, and the objective with its column.
+    units: Vec<f64>,
+    objective_unit: f64,
     /// What each row was multiplied by.
     scales: Vec<f64>,
     is_broken: bool,
 }
 
 impl Highs {
-    pub fn new(columns: usize, objective: Option<(ColumnId, f64)>) -> Self {
+    pub fn new(columns: usize, objective: impl IntoIterator<Item = (ColumnId, f64)>) -> Self {
         let (zeros, mut costs) = (vec![0.0; columns], vec![0.0; columns]);
-        objective.inspect(|&(column, weight)| costs[column] = -weight);
+        objective.into_iter().for_each(|(column, weight)| costs[column] = -weight);
         // SAFETY: the names are C strings, and each array has an item for each new column.
         unsafe {
             let handle = Highs_create();
@@ -62,10 +73,73 @@ impl Highs {
                 handle,
                 columns: (0..columns).collect(),
                 places,
+                units: vec![1.0; columns],
+                objective_unit: 1.0,
                 scales: Vec::new(),
                 is_broken: status == STATUS_ERROR,
             }
         }
+    }
+
+    /// Has HiGHS see each column times its unit. It must have no rows or bounds yet.
+    pub fn with_units(mut self, units: Vec<f64>, objective: Option<ColumnId>) -> Self {
+        self.objective_unit = objective.map_or(1.0, |column| units[column]);
+        self.units = units;
+        self
+    }
+
+    /// Takes each row's terms, its limit, and whether it is an equation.
+    pub fn add_rounded_rows(
+        &mut self,
+        rows: impl Iterator<Item = (Vec<(ColumnId, f64)>, f64, bool)>,
+    ) {
+        let (mut lows, mut highs, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut columns, mut values) = (Vec::new(), Vec::new());
+        for (mut terms, limit, is_equation) in rows {
+            terms.iter_mut().for_each(|term| term.1 /= self.units[term.0]);
+            let sizes = || terms.iter().map(|term| term.1.abs().log2().floor() as i32);
+            let middle = sizes().min().unwrap_or(0).midpoint(sizes().max().unwrap_or(0));
+            let scale = 0.5_f64.powi(middle);
+            highs.push(scale * limit);
+            lows.push(if is_equation { scale * limit } else { f64::NEG_INFINITY });
+            starts.push(columns.len() as HighsInt);
+            for &(column, weight) in &terms {
+                columns.extend(self.places[column]);
+                values.resize(columns.len(), scale * weight);
+            }
+            self.scales.push(scale);
+        }
+        let (count, entries) = (starts.len() as HighsInt, columns.len() as HighsInt);
+        // SAFETY: three arrays have an item for each row and two for each entry, as counted.
+        self.change(|handle| unsafe {
+            let (lows, highs, starts) = (lows.as_ptr(), highs.as_ptr(), starts.as_ptr());
+            Highs_addRows(
+                handle,
+                count,
+                lows,
+                highs,
+                entries,
+                starts,
+                columns.as_ptr(),
+                values.as_ptr(),
+            )
+        });
+    }
+
+    /// Of the columns and then the rows, after a solve. It may be no basis.
+    pub fn standings(&mut self) -> Vec<Standing> {
+        let mut columns = vec![kHighsBasisStatusLower; self.columns.len()];
+        let mut rows = vec![kHighsBasisStatusBasic; self.scales.len()];
+        // SAFETY: the arrays have an item for each column and each row.
+        self.change(|handle| unsafe {
+            Highs_getBasis(handle, columns.as_mut_ptr(), rows.as_mut_ptr())
+        });
+        let standing = |status| match status {
+            _ if status == kHighsBasisStatusBasic => Standing::Basic,
+            _ if status == kHighsBasisStatusUpper => Standing::High,
+            _ => Standing::Low,
+        };
+        columns.into_iter().chain(rows).map(standing).collect()
     }
 
     fn change(&mut self, call: impl FnOnce(*mut c_void) -> HighsInt) {
@@ -80,9 +154,9 @@ impl Highs {
 
 impl Simplex for Highs {
     fn set_bounds(&mut self, bounds: &[(ColumnId, f64, f64)]) {
-        let placed = bounds
-            .iter()
-            .filter_map(|&(column, low, high)| Some((self.places[column]?, low, high)));
+        let placed = bounds.iter().filter_map(|&(column, low, high)| {
+            Some((self.places[column]?, low * self.units[column], high * self.units[column]))
+        });
         let (columns, lows, highs): (Vec<_>, Vec<_>, Vec<_>) = placed.collect();
         // SAFETY: the three arrays have the length given, and HiGHS checks the columns.
         self.change(|handle| unsafe {
@@ -98,36 +172,10 @@ impl Simplex for Highs {
     }
 
     fn add_rows(&mut self, rows: &[&Row]) {
-        let (mut lows, mut highs, mut starts) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut columns, mut values) = (Vec::new(), Vec::new());
-        for row in rows {
-            let sizes = || row.terms.iter().map(|term| term.1.unsigned_abs().ilog2());
-            let middle = sizes().min().unwrap_or(0).midpoint(sizes().max().unwrap_or(0));
-            let scale = 1.0 / (1u64 << middle) as f64;
-            highs.push(scale * row.limit as f64);
-            lows.push(if row.is_equation { scale * row.limit as f64 } else { f64::NEG_INFINITY });
-            starts.push(columns.len() as HighsInt);
-            for &(column, weight) in &row.terms {
-                columns.extend(self.places[column]);
-                values.resize(columns.len(), scale * weight as f64);
-            }
-            self.scales.push(scale);
-        }
-        let (count, entries) = (rows.len() as HighsInt, columns.len() as HighsInt);
-        // SAFETY: three arrays have an item for each row and two for each entry, as counted.
-        self.change(|handle| unsafe {
-            let (lows, highs, starts) = (lows.as_ptr(), highs.as_ptr(), starts.as_ptr());
-            Highs_addRows(
-                handle,
-                count,
-                lows,
-                highs,
-                entries,
-                starts,
-                columns.as_ptr(),
-                values.as_ptr(),
-            )
-        });
+        self.add_rounded_rows(rows.iter().map(|row| {
+            let terms = row.terms.iter().map(|&(column, weight)| (column, weight as f64));
+            (terms.collect(), row.limit as f64, row.is_equation)
+        }));
     }
 
     fn remove_rows(&mut self, is_removed: &[bool]) {
@@ -170,7 +218,11 @@ impl Simplex for Highs {
         let (mut done, mut has_ray, mut point) = (0, 0, vec![0.0; self.columns.len()]);
         // SAFETY: the names are C strings, and the arrays have an item for each column or row.
         let status = unsafe {
-            Highs_setDoubleOptionValue(handle, c"objective_bound".as_ptr(), -cutoff);
+            Highs_setDoubleOptionValue(
+                handle,
+                c"objective_bound".as_ptr(),
+                -cutoff * self.objective_unit,
+            );
             let iterations = iterations.try_into().unwrap_or(HighsInt::MAX);
             Highs_setIntOptionValue(handle, c"simplex_iteration_limit".as_ptr(), iterations);
             Highs_run(handle);
@@ -195,7 +247,10 @@ impl Simplex for Highs {
             };
             status
         };
-        self.columns.iter().zip(point).for_each(|(&column, value)| answer.point[column] = value);
+        self.columns
+            .iter()
+            .zip(point)
+            .for_each(|(&column, value)| answer.point[column] = value / self.units[column]);
         answer.iterations = done.max(0) as u64;
         self.unscale(&mut answer.multipliers, -1.0);
         status

@@ -7,9 +7,11 @@
 mod advice;
 mod allowance;
 mod combination;
+mod continuous;
 mod crash;
 mod cuts;
 mod deductions;
+pub mod exact;
 mod highs;
 mod pool;
 mod relaxation;
@@ -22,12 +24,13 @@ mod tests;
 use self::advice::{Adviser, Node};
 use self::allowance::Allowance;
 use self::combination::Adder;
+use self::continuous::Ends;
 use self::cuts::{Round, TOLERANCE};
 use self::deductions::Deductions;
 use self::highs::Highs;
 use self::pool::Pool;
 use self::relaxation::{Objective, Relaxation, Structures};
-use self::rows::{Column, Expression, Range};
+use self::rows::{Column, Expression, Range, UNBOUNDED};
 use self::separation::Separation;
 use self::simplex::{Answer, Simplex, Status};
 use super::literal::Literal;
@@ -47,6 +50,9 @@ const CUTOFF_MARGIN: f64 = 0.01;
 const ROUNDS_AT_A_NODE: u32 = 3;
 /// Columns are dropped once no more than this share would be left.
 const SHRUNK_SHARE: f64 = 0.8;
+/// Beside floats, a wider integer is taken for a finely scaled one. Its steps are below the simplex's
+/// tolerance, so branching on it would creep.
+const WIDEST_BRANCHED: i64 = 1 << 24;
 
 pub struct Lp {
     columns: Vec<Column>,
@@ -71,6 +77,10 @@ pub struct Lp {
     deductions: Deductions,
     adviser: Adviser,
     allowance: Allowance,
+    /// `None` unless the model has floats.
+    ends: Option<Ends>,
+    /// Whether it has continuous columns, which nothing else reasons about until a leaf.
+    is_essential: bool,
     random: fastrand::Rng,
 }
 
@@ -80,8 +90,11 @@ impl Lp {
     pub fn new(model: &Model, trail: &Trail, makes_cuts: bool, seed: u64) -> Option<Self> {
         let relaxation = Relaxation::new(model, trail)?;
         let cost = relaxation.objective.map(|objective| (objective.column, objective.sign as f64));
-        let simplex = Box::new(Highs::new(relaxation.columns.len(), cost));
-        Some(Self::with(relaxation, simplex, makes_cuts, seed))
+        let mut simplex = Highs::new(relaxation.columns.len(), cost);
+        if let Some(units) = relaxation.units.clone() {
+            simplex = simplex.with_units(units, cost.map(|cost| cost.0));
+        }
+        Some(Self::with(relaxation, Box::new(simplex), makes_cuts, seed))
     }
 
     fn with(
@@ -90,11 +103,17 @@ impl Lp {
         makes_cuts: bool,
         seed: u64,
     ) -> Self {
-        let Relaxation { columns, ranges, rows, objective, structures } = relaxation;
+        let Relaxation { columns, ranges, rows, objective, structures, units } = relaxation;
         log::info!("the linear relaxation has {} columns and {} rows", columns.len(), rows.len());
+        let end = |column: usize, end: i64| match end.abs() == UNBOUNDED
+            && !columns[column].is_integer()
+        {
+            true => f64::INFINITY.copysign(end as f64),
+            false => end as f64,
+        };
         let mut bounds: Vec<_> = (0..)
             .zip(&ranges)
-            .map(|(column, range)| (column, range.0 as f64, range.1 as f64))
+            .map(|(column, range)| (column, end(column, range.0), end(column, range.1)))
             .collect();
         // At a bound of its own, the objective would leave the point arbitrary.
         if let Some(Objective { column, sign }) = objective {
@@ -126,6 +145,8 @@ impl Lp {
             deductions: Deductions::default(),
             adviser: Adviser::new(columns.len()),
             allowance: Allowance::new(),
+            ends: units.map(|_| Ends::default()),
+            is_essential: columns.iter().any(|column| !column.is_integer()),
             random: fastrand::Rng::with_seed(seed),
             live_columns: columns.len(),
             columns,
@@ -205,7 +226,12 @@ impl Lp {
             _ => &[1],
         };
         for &sign in signs {
-            let inequality = self.adder.derive(self.pool.rows(), &self.answer.multipliers, sign);
+            let (rows, multipliers) = (self.pool.rows(), &self.answer.multipliers);
+            let inequality = match &self.ends {
+                None => self.adder.derive(rows, multipliers, sign),
+                Some(ends) => (self.adder.derive_finely(rows, multipliers, sign))
+                    .and_then(|sum| ends.eliminate(sum, &self.columns, &self.ranges)),
+            };
             let is_telling =
                 |each: &Expression| status != Status::Infeasible || each.least(&self.ranges) > 0;
             if let Some(inequality) = inequality.filter(is_telling) {
@@ -261,6 +287,7 @@ impl Lp {
         };
         let mut round = Round {
             point: &self.answer.point,
+            columns: &self.columns,
             ranges: &self.ranges,
             pool: &self.pool,
             adder: &mut self.adder,
@@ -286,7 +313,9 @@ impl Propagator for Lp {
 
     fn propagate(&mut self, context: &mut Context) -> Result<(), Failure> {
         self.is_current = false;
-        if !self.allowance.permits(context.stepper.registers().work) {
+        // The ends must follow each root, even one that has widened.
+        let is_needed = self.is_essential || (self.ends.is_some() && context.level() == 0);
+        if !(self.allowance.permits(context.stepper.registers().work) || is_needed) {
             return Ok(());
         }
         context.work += self.columns.len() as u64;
@@ -294,6 +323,11 @@ impl Propagator for Lp {
             .iter_mut()
             .zip(&self.columns)
             .for_each(|(range, column)| *range = column.range(context));
+        if let Some(ends) = self.ends.as_mut().filter(|_| context.level() == 0) {
+            let entries = self.pool.active.iter().chain(&self.pool.waiting);
+            context.work +=
+                ends.update(entries.map(|entry| &entry.row), &self.columns, &self.ranges);
+        }
         if self.still_holds() {
             self.is_current = true;
             self.shrink(context);
@@ -340,6 +374,7 @@ impl Propagator for Lp {
             point: &self.answer.point,
             objective,
             objective_column: self.objective.map(|objective| objective.column),
+            widest: if self.ends.is_some() { WIDEST_BRANCHED } else { i64::MAX },
             level: trail.level(),
             best,
         };

@@ -35,7 +35,9 @@ impl Pool {
     pub fn new(rows: Vec<Row>, simplex: &mut dyn Simplex) -> Self {
         let are_few = rows.len() <= FEW_ROWS;
         let entries = rows.into_iter().map(|row| Entry { row, is_cut: false, idle_solves: 0 });
-        let (first, waiting) = entries.partition(|entry| are_few || entry.row.is_equation);
+        // Without the rows over a column that lacks an end, there may be no point to check others at.
+        let (first, waiting) =
+            entries.partition(|entry| are_few || entry.row.is_equation || !entry.row.is_closed);
         let mut pool = Self { waiting, ..Self::default() };
         pool.activate(first, simplex);
         pool

@@ -7,24 +7,46 @@ use num_integer::Integer;
 use crate::cdcl::literal::Literal;
 use crate::cdcl::trail::Trail;
 use crate::kernel::layout::Test;
+use crate::model::View;
+use crate::model::floats::{grade, threshold};
 
 /// A row beyond either of these is left out. Within them, sums of rows have room in 128 bits.
 const LARGEST_COEFFICIENT: i128 = 1 << 44;
 const LARGEST_MAGNITUDE: f64 = (1u128 << 84) as f64;
+/// Rows over floats are added up with more care, and may be larger.
+const LARGEST_MIXED_MAGNITUDE: f64 = (1u128 << 104) as f64;
+/// In the range of a column that is no integer, this and its negation stand for no bound.
+pub const UNBOUNDED: i64 = 1 << 60;
 
 pub type ColumnId = usize;
 /// The least and greatest value of a column.
 pub type Range = (i64, i64);
 
-/// Every column is an integer, and every bound of one is a literal.
+/// Every bound of a column is an integer and, unless the column is continuous, a literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
     Variable(usize),
     /// 1 if a variable with a bitmap takes this value, and otherwise 0.
     Value(usize, i64),
+    /// A continuous float, whose range never changes.
+    Continuous(Range),
+    /// A graded objective's form, times 2 to the `shift`. It is continuous, and is at least what
+    /// the grade says. The upper end of its range bounds only the grade.
+    Gain {
+        grade: View,
+        shift: i32,
+    },
 }
 
 impl Column {
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Variable(_) | Self::Value(..))
+    }
+
+    pub fn is_gain(self) -> bool {
+        matches!(self, Self::Gain { .. })
+    }
+
     #[inline]
     pub fn range(self, trail: &Trail) -> Range {
         match self {
@@ -32,6 +54,12 @@ impl Column {
             Self::Value(..) => {
                 let taken = self.at_least(1);
                 (trail.is_true(taken).into(), (!trail.is_false(taken)).into())
+            }
+            Self::Continuous(range) => range,
+            Self::Gain { grade, shift } => {
+                let (low, high) = grade.bounds_for(trail.bounds(grade.variable.index()));
+                let scaled = |grade| (threshold(grade) * 2f64.powi(shift)).floor() as i64;
+                [low, high].map(|end| scaled(end).clamp(-UNBOUNDED, UNBOUNDED)).into()
             }
         }
     }
@@ -41,6 +69,13 @@ impl Column {
         match self {
             Self::Variable(variable) => Literal::at_least(2 * variable, least),
             Self::Value(variable, value) => Literal::new(variable, Test::Equal, value),
+            Self::Continuous(_) => unreachable!("a continuous column has no literals"),
+            Self::Gain { grade: view, shift } => {
+                let near = least as f64;
+                let gain =
+                    if (near as i64) < least { near.next_up() } else { near } * 2f64.powi(-shift);
+                Literal::view_at_least(view, grade(gain.next_down()) + 1)
+            }
         }
     }
 
@@ -53,6 +88,7 @@ impl Column {
         match self {
             Self::Variable(variable) => solution[variable],
             Self::Value(variable, value) => (solution[variable] == value).into(),
+            Self::Continuous(_) | Self::Gain { .. } => unreachable!("it is not an integer"),
         }
     }
 }
@@ -152,6 +188,10 @@ pub struct Row {
     pub terms: Vec<(ColumnId, i64)>,
     pub limit: i128,
     pub is_equation: bool,
+    /// Whether all its columns are integers, so that its slack is one too.
+    pub is_integer: bool,
+    /// Whether each of its columns has both ends of its range.
+    pub is_closed: bool,
     /// No partial sum of the terms and the limit is larger, nor is any coefficient.
     pub magnitude: f64,
     /// Euclidean, of the coefficients.
@@ -160,10 +200,25 @@ pub struct Row {
 
 impl Row {
     /// `expression <= 0`, or `= 0`. `None` if that has no terms, is certain, or is too large.
-    pub fn new(expression: Expression, is_equation: bool, ranges: &[Range]) -> Option<Self> {
+    pub fn new(
+        expression: Expression,
+        is_equation: bool,
+        columns: &[Column],
+        ranges: &[Range],
+    ) -> Option<Self> {
         let expression = expression.merged();
+        let others = || {
+            expression.terms.iter().map(|term| term.0).filter(|&each| !columns[each].is_integer())
+        };
+        let is_integer = others().next().is_none();
+        let is_closed = others().all(|column| {
+            !columns[column].is_gain()
+                && -UNBOUNDED < ranges[column].0
+                && ranges[column].1 < UNBOUNDED
+        });
         let mut divisor = expression.terms.iter().fold(0, |divisor, term| term.1.gcd(&divisor));
-        if is_equation {
+        // Only a sum of integers may have its limit rounded.
+        if is_equation || !is_integer {
             divisor = divisor.gcd(&expression.constant);
         }
         let reduced = |&(column, weight): &(ColumnId, i128)| {
@@ -174,13 +229,17 @@ impl Row {
         let limit = Integer::div_floor(&-expression.constant, &divisor.max(1));
         let reach = |&(column, weight): &(ColumnId, i64)| {
             let (low, high) = ranges[column];
-            weight.abs() as f64 * low.abs().max(high.abs()).max(1) as f64
+            let is_missing =
+                |end: &i64| *end == UNBOUNDED && matches!(columns[column], Column::Continuous(_));
+            let ends = [low.abs(), high.abs()].into_iter().filter(|end| !is_missing(end));
+            weight.abs() as f64 * ends.fold(1, i64::max) as f64
         };
         let magnitude = limit.abs() as f64 + terms.iter().map(reach).sum::<f64>();
         let length = terms.iter().map(|term| (term.1 as f64).powi(2)).sum::<f64>().sqrt();
-        let row = Self { terms, limit, is_equation, magnitude, length };
-        let is_useful = || is_equation || -row.least(ranges, -1) > limit;
-        (!row.terms.is_empty() && magnitude <= LARGEST_MAGNITUDE && is_useful()).then_some(row)
+        let row = Self { terms, limit, is_equation, is_integer, is_closed, magnitude, length };
+        let is_useful = || is_equation || !is_closed || -row.least(ranges, -1) > limit;
+        let largest = if is_integer { LARGEST_MAGNITUDE } else { LARGEST_MIXED_MAGNITUDE };
+        (!row.terms.is_empty() && magnitude <= largest && is_useful()).then_some(row)
     }
 
     /// Of the terms' sum, times `sign`.

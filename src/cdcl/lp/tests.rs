@@ -211,6 +211,7 @@ fn every_kind_of_cut_holds_in_every_solution() {
             let (point, random) = (&answer.point, &mut random);
             let mut round = Round {
                 point,
+                columns: &columns,
                 ranges: &ranges,
                 pool: &pool,
                 adder,

@@ -205,7 +205,7 @@ fn refuses_ill_formed_declarations() {
         ("array [1..2] of var int: a :: output_array(1) = [x,x];", "needs a list of ranges"),
         ("array [1..2] of var int: a :: output_var = [x,x];", "does not fit its shape"),
         ("var set of int: s;", "`s` needs a finite universe"),
-        ("solve minimize 1..2;", "is not an integer"),
+        ("solve minimize 1..2;", "is not a number"),
         ("solve satisfy;", "nothing may follow"),
     ];
     for (declaration, expected) in declarations {

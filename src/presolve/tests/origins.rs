@@ -34,7 +34,7 @@ fn point(program: &Program, model: &Model, random: &mut Rng) -> Assignment {
         let (low, high) = harness::pick(random, domain.ranges());
         random.i64(low..=high)
     };
-    assignment(program, model, &model.domains.iter().map(value).collect::<Vec<_>>())
+    assignment(program, model, &model.domains.iter().map(value).collect::<Vec<_>>(), None)
 }
 
 /// As [`admits`], without a search through the added variables that no constraint has.

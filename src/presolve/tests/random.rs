@@ -142,7 +142,7 @@ fn assert_equivalent(text: &str) {
 pub fn printed(program: &Program, model: &Model) -> BTreeSet<String> {
     let (mut texts, mut outputs) = (BTreeSet::new(), BTreeSet::new());
     for solution in enumerate(model) {
-        let assignment = assignment(program, model, &solution);
+        let assignment = assignment(program, model, &solution, None);
         assert_eq!(verify::check(program, &assignment), Ok(()), "{model}");
         let sign = if matches!(program.goal, Goal::Minimize(_)) { -1 } else { 1 };
         let objective = model.objective.map(|view| sign * view.value_in(&solution));

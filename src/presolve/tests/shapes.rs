@@ -153,7 +153,8 @@ fn only_what_stays_unbounded_is_clamped() {
 fn only_a_failure_after_a_clamp_is_marked() {
     let before = outcome("var int: x; int_lin_eq([2],[x],1)").unwrap();
     assert!(before.model.is_none() && before.clamps.caveat(Claim::NoSolution).is_none());
-    let program = parse("var int: x; var int: y; constraint int_lt(x,y); solve satisfy;");
+    let program =
+        parse("var int: x; var int: y; constraint int_lin_le([2,-3],[x,y],0); solve satisfy;");
     let after = presolve(lower(&program).unwrap(), |_| None).unwrap();
     assert!(after.model.is_none());
     assert_eq!(after.clamps.caveat(Claim::NoSolution), Some(Caveat::Invented));

@@ -16,7 +16,12 @@ type End = (ColumnId, i64);
 impl Round<'_> {
     fn conflicts(&mut self) -> BTreeMap<End, BTreeSet<End>> {
         let mut conflicts = BTreeMap::<End, BTreeSet<End>>::new();
-        for entry in self.pool.active.iter().chain(&self.pool.waiting).filter(|entry| !entry.is_cut)
+        for entry in self
+            .pool
+            .active
+            .iter()
+            .chain(&self.pool.waiting)
+            .filter(|entry| !entry.is_cut && entry.row.is_closed)
         {
             let terms = entry
                 .row

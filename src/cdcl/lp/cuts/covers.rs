@@ -5,7 +5,7 @@ use crate::cdcl::lp::rows::{ColumnId, Expression, Row};
 
 impl Round<'_> {
     pub fn covers(&mut self) {
-        for entry in self.pool.active.iter().filter(|entry| !entry.is_cut) {
+        for entry in self.pool.active.iter().filter(|entry| !entry.is_cut && entry.row.is_closed) {
             self.work += entry.row.terms.len() as u64;
             if entry.row.terms.iter().any(|term| term.1.abs() > 1 && self.is_fractional(term.0)) {
                 self.cover(&entry.row);
@@ -37,15 +37,16 @@ impl Round<'_> {
             is_needed
         });
 
-        // Another column counts for as many of the heaviest as it weighs.
+        // Another integer counts for as many of the heaviest as it weighs.
         cover.sort_by_key(|each| -each.1);
         let mut totals: Vec<_> = cover.iter().map(|each| each.1).collect();
         (1..totals.len()).for_each(|place| totals[place] += totals[place - 1]);
         cover.sort_by_key(|each| each.0);
         let mut cut = Expression::constant(1 - cover.len() as i64);
-        for &(column, weight) in
-            row.terms.iter().filter(|term| self.ranges[term.0].0 < self.ranges[term.0].1)
-        {
+        let rises_by_steps = |column: ColumnId| {
+            self.ranges[column].0 < self.ranges[column].1 && self.columns[column].is_integer()
+        };
+        for &(column, weight) in row.terms.iter().filter(|term| rises_by_steps(term.0)) {
             let count = match cover.binary_search_by_key(&column, |each| each.0) {
                 Ok(_) => 1,
                 Err(_) => totals.partition_point(|&total| total <= weight.abs().into()),

@@ -9,7 +9,12 @@ const MOST_SWITCHES: usize = 3;
 
 impl Round<'_> {
     pub fn implied_bounds(&mut self) {
-        for entry in self.pool.active.iter().chain(&self.pool.waiting).filter(|entry| !entry.is_cut)
+        for entry in self
+            .pool
+            .active
+            .iter()
+            .chain(&self.pool.waiting)
+            .filter(|entry| !entry.is_cut && entry.row.is_closed)
         {
             self.work += entry.row.terms.len() as u64;
             self.implied_by(&entry.row);
@@ -31,7 +36,11 @@ impl Round<'_> {
                 let ((low, high), value) = (self.ranges[column], self.point[column]);
                 let (range, risen) =
                     (high - low, if weight > 0 { value - low as f64 } else { high as f64 - value });
-                let lost = i128::from(range) - slack / i128::from(weight.abs());
+                // Only an integer's room may be rounded down.
+                let (size, is_integer) =
+                    (i128::from(weight.abs()), self.columns[column].is_integer());
+                let lost =
+                    i128::from(range) - (slack + if is_integer { 0 } else { size - 1 }) / size;
                 if lost > 0 && risen + lost as f64 * how_far > range as f64 + TOLERANCE {
                     let rise = self.rise(column, weight.into()).0;
                     self.offer(rise + switched.clone() * lost - Expression::constant(range));

@@ -13,7 +13,7 @@ mod subtours;
 use super::combination::Adder;
 use super::pool::{LEAST_EFFICACY, Pool};
 use super::relaxation::Structures;
-use super::rows::{ColumnId, Expression, Range, Row};
+use super::rows::{Column, ColumnId, Expression, Range, Row};
 use super::simplex::Simplex;
 
 /// A value further than this from an integer is fractional.
@@ -28,6 +28,7 @@ const MOST_PARALLEL: f64 = 0.9;
 /// One round of separation.
 pub struct Round<'a> {
     pub point: &'a [f64],
+    pub columns: &'a [Column],
     pub ranges: &'a [Range],
     pub pool: &'a Pool,
     pub adder: &'a mut Adder,
@@ -54,19 +55,20 @@ impl Round<'_> {
     /// Offers `expression <= 0`. Returns whether the point violates it.
     fn offer(&mut self, expression: Expression) -> bool {
         self.work += 8 * expression.terms.len() as u64;
-        let cut =
-            Row::new(expression, false, self.ranges).map(|row| (row.efficacy(self.point), row));
+        let cut = Row::new(expression, false, self.columns, self.ranges)
+            .map(|row| (row.efficacy(self.point), row));
         let before = self.found.len();
         self.found.extend(cut.filter(|cut| cut.0 > 10.0 * LEAST_EFFICACY));
         self.found.len() > before
     }
 
     fn is_binary(&self, column: ColumnId) -> bool {
-        self.ranges[column].1 - self.ranges[column].0 == 1
+        self.ranges[column].1 - self.ranges[column].0 == 1 && self.columns[column].is_integer()
     }
 
     fn is_fractional(&self, column: ColumnId) -> bool {
         (self.point[column] - self.point[column].round()).abs() > TOLERANCE
+            && self.columns[column].is_integer()
     }
 
     /// The bound that a column is nearer to at the point: its lower with 1, or its upper with -1.

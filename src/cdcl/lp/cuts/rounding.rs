@@ -7,7 +7,7 @@ use super::shifted::{Item, Shifted};
 use super::{Round, TOLERANCE};
 use crate::cdcl::lp::combination::rounded;
 use crate::cdcl::lp::pool::Entry;
-use crate::cdcl::lp::rows::{ColumnId, Expression, Row};
+use crate::cdcl::lp::rows::{ColumnId, Expression, Row, UNBOUNDED};
 use crate::cdcl::lp::simplex::Simplex;
 
 /// The fractions of a cut's weights are rounded down to multiples of one over this.
@@ -36,8 +36,13 @@ fn depth(raised: &[Item], limit: i128, divisor: i128) -> f64 {
     let (mut activity, mut squares) = (0.0, 0.0);
     for item in raised {
         let quotient = item.weight as f64 / divisor as f64;
-        let weight = quotient.floor()
-            + ((quotient - quotient.floor() - fraction) / (1.0 - fraction)).max(0.0);
+        let weight = match item.is_integer {
+            true => {
+                quotient.floor()
+                    + ((quotient - quotient.floor() - fraction) / (1.0 - fraction)).max(0.0)
+            }
+            false => quotient.min(0.0) / (1.0 - fraction),
+        };
         (activity, squares) = (activity + weight * item.value, squares + weight * weight);
     }
     (activity - limit.div_euclid(divisor) as f64) / squares.sqrt().max(1.0)
@@ -45,7 +50,7 @@ fn depth(raised: &[Item], limit: i128, divisor: i128) -> f64 {
 
 /// The items are not negative, so a weight may always be made smaller.
 fn round(shifted: &mut Shifted, divisor: i128) {
-    for item in &mut shifted.items {
+    for item in shifted.items.iter_mut().filter(|item| item.is_integer) {
         let shortfall = (-item.weight).rem_euclid(divisor);
         let cost = shortfall.saturating_mul(item.range.max(1));
         if cost < divisor / NOISE_ODDS {
@@ -57,7 +62,10 @@ fn round(shifted: &mut Shifted, divisor: i128) {
     shifted.limit = scale * whole;
     for item in &mut shifted.items {
         let (whole, part) = item.weight.div_mod_floor(&divisor);
-        item.weight = scale * whole + scale * (part - remainder).max(0) / (divisor - remainder);
+        item.weight = match item.is_integer {
+            true => scale * whole + scale * (part - remainder).max(0) / (divisor - remainder),
+            false => (scale * item.weight.min(0)).div_euclid(divisor - remainder),
+        };
     }
 }
 
@@ -67,7 +75,11 @@ impl Round<'_> {
         let mut raised: Vec<_> =
             shifted.items.iter().copied().filter(|item| item.value > TOLERANCE).collect();
         self.random.shuffle(&mut raised);
-        let weights = raised.iter().map(|item| item.weight.abs()).filter(|&weight| weight > 1);
+        let weights = raised
+            .iter()
+            .filter(|item| item.is_integer)
+            .map(|item| item.weight.abs())
+            .filter(|&weight| weight > 1);
         let mut divisors: Vec<_> =
             known_divisor.map_or_else(|| weights.collect(), |known| vec![known]);
         divisors.dedup();
@@ -82,32 +94,43 @@ impl Round<'_> {
         let Some((_, divisor)) = best.filter(|best| best.0 > TOLERANCE) else { return false };
         round(&mut shifted, divisor);
         self.work += 10 * shifted.items.len() as u64;
-        let cut = self.tidied(shifted.restored().merged());
+        let Some(cut) = self.tidied(shifted.restored().merged()) else { return false };
         cut.terms.len() <= DENSE_TERMS + self.point.len() / DENSE_ODDS && self.offer(cut)
     }
 
-    /// Without its fixed columns, and with weights of a moderate size.
-    fn tidied(&self, cut: Expression) -> Expression {
+    /// Without its fixed columns, and with weights of a moderate size. `None` if a column has no
+    /// end to round it from.
+    fn tidied(&self, cut: Expression) -> Option<Expression> {
+        let is_integer = cut.terms.iter().all(|term| self.columns[term.0].is_integer());
         let largest = cut.terms.iter().map(|term| term.1.abs()).max().unwrap_or(0);
         let divisor = largest / LARGEST_WEIGHT + 1;
         let (mut tidy, mut limit) = (Expression::default(), -cut.constant);
         for (column, weight) in cut.terms {
             let (low, high) = self.ranges[column];
             let (end, sign) = self.nearer_end(column);
-            limit -= weight * i128::from(end);
+            if self.columns[column].is_gain() || (!is_integer && end.abs() == UNBOUNDED) {
+                return None;
+            }
+            limit = limit.checked_sub(weight.checked_mul(end.into())?)?;
             if low < high {
                 let weight = sign * (sign * weight).div_euclid(divisor);
                 tidy.terms.push((column, weight));
                 tidy.constant -= weight * i128::from(end);
             }
         }
-        tidy - Expression::constant(limit.div_euclid(divisor))
+        let limit = if is_integer {
+            Integer::div_floor(&limit, &divisor)
+        } else {
+            Integer::div_ceil(&limit, &divisor)
+        };
+        Some(tidy - Expression::constant(limit))
     }
 
     pub fn gomory(&mut self, simplex: &mut dyn Simplex) {
         let is_promising = |column: ColumnId| {
             let fraction = self.point.get(column).map_or(0.0, |value| value - value.floor());
             (LEAST_FRACTION..1.0 - LEAST_FRACTION).contains(&fraction)
+                && self.columns[column].is_integer()
         };
         let basis = simplex.basis().into_iter().enumerate();
         let positions: Vec<_> = basis.filter(|basic| basic.1.is_some_and(is_promising)).collect();
@@ -163,7 +186,7 @@ impl Round<'_> {
             let is_unused =
                 |other: &&(&Row, i64)| chain.iter().all(|used| !std::ptr::eq(used.0, other.0));
             let others = |column: ColumnId| by_column[column].iter().filter(is_unused);
-            let candidates = shifted.items.iter().filter(|item| item.range > 1);
+            let candidates = shifted.items.iter().filter(|item| item.range > 1 || !item.is_integer);
             let candidates = candidates.filter_map(|item| Some((item.column()?, item.value)));
             let candidates = candidates.filter(|each| others(each.0).next().is_some());
             let scored =

@@ -1,7 +1,7 @@
 //! A sum of rows, over variables that start at 0: the form in which it is rounded.
 
 use super::Round;
-use crate::cdcl::lp::rows::{ColumnId, Expression, Row};
+use crate::cdcl::lp::rows::{ColumnId, Expression, Row, UNBOUNDED};
 
 #[derive(Clone, Copy)]
 enum Source<'r> {
@@ -14,12 +14,13 @@ enum Source<'r> {
     Slack(&'r Row),
 }
 
-/// An integer from 0 to `range`, with its weight and its value at the point.
+/// A number from 0 to `range`, with its weight and its value at the point.
 #[derive(Clone, Copy)]
 pub struct Item<'r> {
     source: Source<'r>,
     pub weight: i128,
     pub range: i128,
+    pub is_integer: bool,
     pub value: f64,
 }
 
@@ -70,11 +71,16 @@ impl Round<'_> {
         for (column, weight) in sum.terms {
             let ((low, high), value) = (self.ranges[column], self.point[column]);
             let (end, sign) = self.nearer_end(column);
+            let is_integer = self.columns[column].is_integer();
+            if self.columns[column].is_gain() || (!is_integer && end.abs() == UNBOUNDED) {
+                return None;
+            }
             shifted.limit -= weight * i128::from(end);
             shifted.items.extend((low < high).then(|| Item {
                 source: Source::Column { column, end, sign },
                 weight: sign * weight,
                 range: (high - low).into(),
+                is_integer,
                 value: (value - end as f64).abs(),
             }));
         }
@@ -84,6 +90,7 @@ impl Round<'_> {
                 source: Source::Slack(row),
                 weight: multiplier.into(),
                 range: row.widest_slack(self.ranges).max(0),
+                is_integer: row.is_integer,
                 value: row.slack_at(self.point).max(0.0),
             });
         }

@@ -59,7 +59,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn add_column(&mut self, column: Column) -> ColumnId {
+    pub fn add_column(&mut self, column: Column) -> ColumnId {
         self.relaxation.columns.push(column);
         self.relaxation.ranges.push(column.range(self.trail));
         self.relaxation.columns.len() - 1
@@ -135,8 +135,10 @@ impl<'a> Builder<'a> {
         Some(encoding)
     }
 
-    fn add_row(&mut self, expression: Expression, is_equation: bool) {
-        if let Some(row) = Row::new(expression, is_equation, &self.relaxation.ranges) {
+    pub fn add_row(&mut self, expression: Expression, is_equation: bool) {
+        if let Some(row) =
+            Row::new(expression, is_equation, &self.relaxation.columns, &self.relaxation.ranges)
+        {
             self.terms += row.terms.len();
             self.relaxation.rows.push(row);
         }
@@ -169,7 +171,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(mut self) -> Relaxation {
-        if let Some(objective) = self.model.objective {
+        let is_graded = self.model.floats.as_ref().is_some_and(|floats| floats.graded().is_some());
+        if let Some(objective) = self.model.objective.filter(|_| !is_graded) {
             let term = self.value(objective).terms.first().copied();
             self.relaxation.objective =
                 term.map(|(column, sign)| Objective { column, sign: sign as i64 });

@@ -1,6 +1,7 @@
 //! The rows that every solution of a model obeys.
 
 mod builder;
+mod floats;
 mod globals;
 mod primitives;
 
@@ -21,6 +22,8 @@ pub struct Relaxation {
     pub rows: Vec<Row>,
     pub objective: Option<Objective>,
     pub structures: Structures,
+    /// If the model has floats: what each column is multiplied by for the simplex.
+    pub units: Option<Vec<f64>>,
 }
 
 /// The objective is a constant plus this column times `sign`.
@@ -67,6 +70,9 @@ impl Relaxation {
                 }
             }
         }
-        Some(builder.finish()).filter(|relaxation| !relaxation.rows.is_empty())
+        model.floats.iter().for_each(|floats| builder.relax_floats(floats));
+        let mut relaxation = builder.finish();
+        relaxation.units = model.floats.is_some().then(|| relaxation.scaled_units());
+        Some(relaxation).filter(|relaxation| !relaxation.rows.is_empty())
     }
 }

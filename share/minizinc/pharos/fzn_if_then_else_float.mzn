@@ -1,0 +1,2 @@
+predicate fzn_if_then_else_float(array [int] of var bool: c, array [int] of float: x, var float: y) =
+  array_float_element(pharos_first_true(c), array1d(x), y);

@@ -1,0 +1,3 @@
+predicate fzn_if_then_else_var_float(
+  array [int] of var bool: c, array [int] of var float: x, var float: y
+) = array_var_float_element(pharos_first_true(c), array1d(x), y);

@@ -1,0 +1,143 @@
+//! Lists or counts solutions that need completing, which the shared tree cannot do.
+//!
+//! It finds a solution in a *cell* of the outputs' values, and splits the rest of that cell into
+//! smaller ones. So its memory does not grow with the list.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use anyhow::{Result, bail};
+
+use super::messages::{Find, Inbox, Limit, Outbox, Solution, Status, Worker};
+use super::task::{Order, Task};
+use crate::cdcl::{Advice, Branching, Grain, Halt, Literal, Solver};
+use crate::kernel::image::Image;
+use crate::kernel::layout::Goal;
+use crate::kernel::teams::Rank;
+use crate::model::floats::QuantityId;
+
+/// The first `depth` variables have these values, and the next lies in the range.
+struct Cell {
+    values: Rc<[i64]>,
+    depth: usize,
+    range: (i64, i64),
+}
+
+pub struct Lister<'a> {
+    task: &'a Task,
+    solver: Solver<'a>,
+    /// Those that decide what is printed, after the one that is always 0.
+    variables: Vec<usize>,
+    /// The last is being searched.
+    cells: Vec<Cell>,
+    /// Printed floats that are not exact, so that other integers may give the same.
+    rounded: Vec<QuantityId>,
+    /// If there are any such: the outputs and their bits, for each solution so far.
+    seen: BTreeSet<Vec<i64>>,
+    has_found: bool,
+}
+
+impl<'a> Lister<'a> {
+    pub fn new(task: &'a Task, image: &'a Image, seed: u64) -> Self {
+        let (model, mut solver) = (&task.model, task.solver(image, Grain::Atoms, seed));
+        task.relax(&mut solver, false, false, seed);
+        let is_free = task.order == Order::Free;
+        solver.branch_by(if is_free {
+            Branching::Advised(Advice::Dive)
+        } else {
+            Branching::Annotation
+        });
+        solver.failures_left = u64::MAX;
+        let floats = model.floats.iter();
+        let rounded: Vec<_> =
+            floats.flat_map(|floats| &floats.outputs).filter_map(|each| each.decided()).collect();
+        let deciders =
+            model.floats.iter().flat_map(|floats| floats.deciders(rounded.iter().copied()));
+        let views =
+            model.outputs.iter().copied().chain(deciders.map(|source| model.sources[source]));
+        let variables = BTreeSet::from_iter(views.map(|view| view.variable.index()).chain([0]));
+        let whole = Cell { values: Rc::default(), depth: 0, range: (0, 0) };
+        let variables = variables.into_iter().collect();
+        Self {
+            task,
+            solver,
+            variables,
+            cells: vec![whole],
+            rounded,
+            seen: BTreeSet::new(),
+            has_found: false,
+        }
+    }
+
+    /// Puts the rest of a cell, without a solution's values, in its place.
+    fn split(&mut self, cell: &Cell, solution: &Solution) {
+        let values: Rc<[_]> =
+            self.variables.iter().map(|&variable| solution.values[variable]).collect();
+        for depth in cell.depth..values.len() {
+            let root = &self.solver.root()[2 * self.variables[depth]..];
+            let (low, high) = if depth == cell.depth { cell.range } else { (root[0], -root[1]) };
+            let ranges = [(values[depth] + 1, high), (low, values[depth] - 1)].into_iter();
+            let cell = |range| Cell { values: values.clone(), depth, range };
+            self.cells.extend(ranges.filter(|range| range.0 <= range.1).map(cell));
+        }
+    }
+
+    fn enter_last(&mut self) {
+        let Some(Cell { values, depth, range }) = self.cells.last() else { return };
+        let ranges = values[..*depth].iter().map(|&value| (value, value)).chain([*range]);
+        let literals = self.variables.iter().zip(ranges).flat_map(|(variable, (low, high))| {
+            [Literal::at_least(2 * variable, low), Literal::at_most(2 * variable, high)]
+        });
+        self.solver.assume(literals.collect());
+    }
+
+    fn is_new(&mut self, solution: &Solution) -> bool {
+        let model = &self.task.model;
+        let Some(floats) = model.floats.as_ref().filter(|_| !self.rounded.is_empty()) else {
+            return true;
+        };
+        let sources = model.source_values(&solution.values);
+        let values = floats.evaluate(|source| sources[source]).expect("a solution is defined");
+        let rounded = self.rounded.iter().map(|&id| values.of(id).nearest().to_bits() as i64);
+        let outputs = model.outputs.iter().map(|view| view.value_in(&solution.values));
+        self.seen.insert(outputs.chain(rounded).collect())
+    }
+}
+
+impl Worker for Lister<'_> {
+    fn turn(&mut self, inbox: Inbox) -> Result<Outbox> {
+        let (limit, mut outbox) = (self.solver.work() + inbox.budget, Outbox::default());
+        while !self.cells.is_empty() {
+            match self.solver.search(limit) {
+                Halt::OutOfWork | Halt::OutOfFailures => break,
+                Halt::Overwhelmed => bail!("the list needs more memory than learning may have"),
+                Halt::Refuted => self.cells.clear(),
+                Halt::Contradicted => _ = self.cells.pop(),
+                Halt::Solved => {
+                    let solution = self.task.take_solution(&mut self.solver);
+                    self.cells.pop().into_iter().for_each(|cell| self.split(&cell, &solution));
+                    if self.is_new(&solution) {
+                        outbox.counted += 1;
+                        if !std::mem::replace(&mut self.has_found, true)
+                            || self.task.goal == Goal::List
+                        {
+                            outbox.finds.push(Find {
+                                solution,
+                                rank: Rank::new(),
+                                finder: "Learning".into(),
+                            });
+                        }
+                    }
+                }
+            }
+            self.solver.add_work(self.variables.len() as u64);
+            self.enter_last();
+        }
+        if self.cells.is_empty() {
+            (outbox.status, outbox.limit) = (Status::Retired, Some(Limit::NoSolution));
+        }
+        // Nobody is there to share them with.
+        self.solver.take_shareable();
+        Ok(Outbox { counts: self.solver.take_counts(), ..outbox })
+    }
+}

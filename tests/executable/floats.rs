@@ -1,0 +1,136 @@
+//! Floats and unbounded objectives, as a modeller meets them.
+
+use crate::support::{COMPLETE, Folder, Printed, UNSATISFIABLE, run};
+
+const UNBOUNDED: &str = "=====UNBOUNDED=====";
+
+fn attempt(flags: &str, model: &str) -> Printed {
+    run(Folder::with(&[("model.mzn", model)]).pharos(&format!("--devices host {flags} model.mzn")))
+}
+
+fn solve(flags: &str, model: &str) -> Printed {
+    attempt(flags, model).success()
+}
+
+/// Facilities with continuous flows, whose leaves are far too many to try.
+const FACILITIES: &str = "
+    set of int: F = 1..40; set of int: C = 1..12;
+    array [F] of var bool: open; array [F, C] of var float: flow;
+    constraint forall (f in F, c in C) (flow[f, c] >= 0.0);
+    constraint forall (c in C) (sum (f in F) (flow[f, c]) = 10.5 + c / 4);
+    constraint forall (f in F) (sum (c in C) (flow[f, c]) <= (30.5 + f mod 7) * open[f]);
+    solve minimize sum (f in F) ((90.25 + f * f mod 23) * open[f])
+      + sum (f in F, c in C) (sqrt(1 + (f * 17 + c * c * 5) mod 41) * flow[f, c]);";
+
+#[test]
+fn a_continuous_float_is_on_no_grid() {
+    let third = solve("", "var 0.0..1.0: x; constraint 3 * x = 1;");
+    assert_eq!(third.solutions(), ["x = 0.3333333333333333;"]);
+    let narrow = "var float: x; var float: y; constraint y < x /\\ x < y + 1e-12 /\\ x = 2 * y;";
+    assert_eq!(solve("", narrow).solutions().len(), 1);
+    let cycle = "var float: x; var float: y; var float: z; constraint x < y /\\ y < z /\\ z <= x;";
+    assert_eq!(solve("", cycle).status(), Some(UNSATISFIABLE));
+}
+
+#[test]
+fn an_infimum_is_approached() {
+    let printed = solve("-s", "var 0.0..9.0: x; constraint x > 3; solve minimize x;");
+    let objective = printed.statistic("objective");
+    assert!(3.0 < objective && objective <= 3.000001 && printed.status() == Some(COMPLETE));
+}
+
+#[test]
+fn continuous_outputs_are_not_counted_and_their_list_is_not_complete() {
+    let model = "var 1..4: n; var 0.0..3.0: x; constraint x >= n;";
+    attempt("--count", model).assert_refused("continuous");
+    let listed = solve("-a", model);
+    assert_eq!((listed.solutions().len(), listed.status()), (3, None));
+    assert!(listed.errors.contains("not complete"));
+    let hidden = solve("--count", &format!("{model} output [show(n)];"));
+    assert_eq!((hidden.statistic("solutions"), hidden.status()), (3.0, Some(COMPLETE)));
+}
+
+#[test]
+fn a_rounded_output_is_listed_once_for_each_value() {
+    let model = "var -3..3: n; var float: y; constraint y = cosh(int2float(n)); output [show(y)];";
+    assert_eq!(solve("--count", model).statistic("solutions"), 4.0);
+}
+
+#[test]
+fn conditionals_and_lists_of_values_are_decided_and_can_be_searched() {
+    let model = "var {1.5, 2.5, 4.0}: x; var 1..3: n;
+        constraint sqrt(if n > 1 then x * n else 100.0 endif) <= 2.5;
+        solve :: float_search([x], 0.1, input_order, indomain_max) satisfy;";
+    let printed = solve("-a -p 1", model);
+    assert_eq!((printed.solutions().len(), &printed.errors[..]), (3, ""));
+    assert_eq!(printed.solutions()[0], "x = 2.5; n = 2;");
+}
+
+#[test]
+fn a_function_too_wide_for_a_table_is_bounded() {
+    let model = "var 0..1000000000: x; constraint sqrt(x) >= 12345.678; solve minimize x;";
+    assert_eq!(solve("", model).solutions(), ["x = 152415766;"]);
+}
+
+#[test]
+fn bounds_and_gaps_are_in_the_units_of_the_model() {
+    let proved = solve("-s --deterministic -p 1", FACILITIES);
+    let optimum = proved.statistic("objective");
+    assert_eq!((proved.status(), proved.statistic("objectiveBound")), (Some(COMPLETE), optimum));
+    for (flag, gap) in [("--absolute-gap 40.5", 40.5), ("--relative-gap 0.1", 0.12 * optimum)] {
+        let printed = solve(&format!("-s --deterministic -p 1 {flag}"), FACILITIES);
+        let [best, bound] = ["objective", "objectiveBound"].map(|name| printed.statistic(name));
+        assert!(bound < optimum && optimum <= best && best - bound <= gap, "{printed:#?}");
+    }
+}
+
+#[test]
+fn what_is_not_linear_is_refused_at_its_place() {
+    let model = "array [1..3] of var 0.0..5.0: x;\nconstraint sum(x) = 4;\n\
+        constraint forall (i in 1..2) (x[i] * x[i + 1] >= 1);";
+    attempt("", model).assert_refused("model.mzn:3, i = 1: float_times");
+    let flat = "var float: x; var float: y;\nconstraint float_sin(x, y);\nsolve satisfy;";
+    let refused = run(Folder::with(&[("model.fzn", flat)]).pharos("model.fzn"));
+    refused.assert_refused("line 2: float_sin: it is not linear in `x`");
+}
+
+#[test]
+fn an_objective_with_a_ray_is_unbounded() {
+    for model in [
+        "var int: x; var int: y; constraint x >= 0 /\\ y >= 0 /\\ x - y <= 10; solve maximize 3 * x + 2 * y;",
+        "var int: x; var int: y; constraint x != y /\\ 3 * x = 7 * y + 1; solve minimize max(x, y);",
+        "var float: x; var float: y; var 0..3: n; constraint x - y < n /\\ y >= 0; solve maximize x;",
+        "var int: n; var 0.0..1.0: y; constraint n >= y; solve maximize 0.5 * n + y;",
+    ] {
+        let printed = solve("", model);
+        let answer = (printed.solutions().len(), printed.status(), &printed.errors[..]);
+        assert_eq!(answer, (1, Some(UNBOUNDED), ""), "{model}");
+    }
+}
+
+#[test]
+fn a_ray_without_a_solution_or_with_an_end_is_no_ray() {
+    let odd = "var int: x; var int: y; constraint 2 * x = 2 * y + 1; solve maximize x;";
+    assert_eq!(solve("", odd).status(), Some(UNSATISFIABLE));
+    let either = "var int: x; constraint x <= 70 \\/ 2 * x <= 300; solve maximize x;";
+    let printed = solve("", either);
+    assert_eq!((printed.solutions(), printed.status()), (vec!["x = 150;".into()], Some(COMPLETE)));
+}
+
+#[test]
+fn bounds_that_cannot_matter_bring_no_warning() {
+    for (model, best) in [
+        (
+            "var int: x; var int: y; constraint x >= 0 /\\ y >= 0 /\\ x + y >= 10; solve minimize 3 * x + 2 * y;",
+            "x = 0; y = 10;",
+        ),
+        (
+            "var int: n; var 50.0..99.0: y; constraint n >= 0 /\\ y <= 7.5 * n; solve minimize 12.5 * n + y;",
+            "n = 7; y = 50.0;",
+        ),
+    ] {
+        let printed = solve("", model);
+        assert_eq!(printed.solutions(), [best]);
+        assert_eq!((printed.status(), &printed.errors[..]), (Some(COMPLETE), ""));
+    }
+}
