@@ -9,6 +9,7 @@ mod floats;
 mod globals;
 mod learning;
 mod logic;
+mod script;
 mod search;
 mod sets;
 mod tables;
@@ -66,6 +67,7 @@ pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
     };
     builder.model.minimises = matches!(program.goal, Goal::Minimize(_));
     builder.model.search = search::read(&builder, &program.annotations);
+    builder.model.search.script = script::read(&builder, &program.directives.on_restart)?;
     Ok(builder.finish())
 }
 

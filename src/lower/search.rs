@@ -82,6 +82,8 @@ impl<'a> Reader<'a> {
                 self.search.restart =
                     Some(Restart::Geometric(float(base)?.max(1.0), positive(scale)?));
             }
+            // The compiler has already posted the predicate that it names.
+            ("on_restart", [_]) => {}
             _ if name.starts_with("mzn_") || name.starts_with("ctx_") => {}
             _ => return None,
         }

@@ -6,6 +6,7 @@ pub mod floats;
 mod interval;
 mod origin;
 mod recovery;
+mod script;
 mod search;
 mod view;
 
@@ -13,6 +14,7 @@ pub use constraint::*;
 pub use interval::Interval;
 pub use origin::{CallId, Joints, Origin, Place};
 pub use recovery::Recovery;
+pub use script::{Draw, Recall, RunStatus, Script};
 pub use search::*;
 pub use view::{VariableId, View};
 
@@ -136,6 +138,7 @@ impl Model {
             .chain(search.reconstruction.iter_mut().map(|reconstruction| &mut reconstruction.items))
             .flatten()
             .chain(search.warm_start.iter_mut().map(|(view, _)| view))
+            .chain(search.script.iter_mut().flat_map(Script::views_mut))
             .chain(&mut self.objective)
             .chain(operands.map(|term| &mut term.view))
             .for_each(visit);

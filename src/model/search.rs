@@ -1,6 +1,7 @@
 //! What the model's annotations say about searching it.
 
 use super::View;
+use super::script::Script;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 #[value(rename_all = "snake_case")]
@@ -70,6 +71,7 @@ pub struct SearchAnnotations {
     pub warm_start: Vec<(View, i64)>,
     pub restart: Option<Restart>,
     pub reconstruction: Option<Reconstruction>,
+    pub script: Option<Script>,
 }
 
 impl Restart {

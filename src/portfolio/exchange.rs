@@ -14,7 +14,7 @@ use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
 use crate::model::floats::{Figure, Floats};
 use crate::options::Specialise;
-use crate::workers::table::LISTER;
+use crate::workers::table::{LISTER, SCRIPTED};
 use crate::workers::{Account, Find, Inbox, Order, Outbox, Outlook, Settings};
 
 /// The search has stalled once it has gone without improvement for this share of its time.
@@ -26,7 +26,8 @@ const CLOSING: f64 = 0.5;
 pub enum Verdict {
     /// Nothing is left to search: every solution is listed or counted, or the best is optimal.
     Exhausted,
-    /// The one solution that was asked for is found, or one that is close enough to the bound.
+    /// The one solution that was asked for is found, or one that is close enough to the bound, or the
+    /// model's script has no more to try.
     Satisfied,
     Stopped,
     Failed(String),
@@ -128,7 +129,7 @@ impl Exchange {
         !(self.goal.enumerates()
             && self.is_feasible
             && settings.is_for_host_alone()
-            && settings != LISTER)
+            && ![LISTER, SCRIPTED].contains(&settings))
     }
 
     /// Whether an idle worker would now have something to do.
@@ -195,6 +196,9 @@ impl Exchange {
             .or_default()
             .add(&row);
         self.conclude(is_whole && outbox.lap.is_some_and(|lap| lap.exhausted));
+        if outbox.is_final {
+            self.end(Verdict::Satisfied);
+        }
         row
     }
 

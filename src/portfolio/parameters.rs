@@ -15,7 +15,7 @@ use crate::model::Model;
 use crate::options::{Options, Specialise, Strategy};
 use crate::presolve::Keep;
 use crate::workers::table::{
-    self, CDCL, CDCL_VARIABLES, LISTER, LNS, LNS_LP, LP, SPECIALISED, TREE,
+    self, CDCL, CDCL_VARIABLES, LISTER, LNS, LNS_LP, LP, SCRIPTED, SPECIALISED, TREE,
 };
 use crate::workers::{Order, Request, Settings, Task};
 
@@ -112,12 +112,20 @@ impl Parameters {
 
     /// `None` if root propagation shows that there is no solution.
     pub fn for_model(mut self, model: Model, options: &Options) -> Result<Option<Job>> {
+        let is_scripted = model.search.script.is_some();
+        ensure!(
+            !(is_scripted && options.count),
+            "--count cannot count a model that uses on_restart"
+        );
         let mut request = self.request(&model, options);
         if request.order == Order::Leftmost && Task::would_complete(&model, request.goal) {
             // There is no shared tree to find the leftmost solution in.
             request.order = Order::Followed;
         }
         let Some(task) = Task::new(model, request)? else { return Ok(None) };
+        if is_scripted {
+            return Ok(Some(Job { task, parameters: self.for_script() }));
+        }
         if task.completes() {
             self.suit_floats(&task)?;
         }
@@ -162,6 +170,7 @@ impl Parameters {
         let has_leftmost = !search.phases.is_empty()
             && (goal == Goal::List || (goal == Goal::First && search.restart.is_none()));
         let order = match () {
+            _ if search.script.is_some() => Order::Followed,
             _ if is_free(options) || !is_annotated => Order::Free,
             _ if self.in_rounds && self.threads == 1 => Order::Followed,
             _ if options.threads <= 1 && has_leftmost => Order::Leftmost,
@@ -210,6 +219,19 @@ impl Parameters {
             self.workers.extend(usual.iter().copied().filter(suits));
         }
         Ok(())
+    }
+
+    /// Each of a script's runs depends on the last, and any other worker would ignore it.
+    fn for_script(self) -> Self {
+        Self {
+            devices: Selection { host: true, ..Selection::default() },
+            threads: 1,
+            in_rounds: true,
+            workers: vec![SCRIPTED],
+            specialise: Specialise::Off,
+            plan: Err("the model steers its own restarts".into()),
+            ..self
+        }
     }
 
     /// Leaves the user's choice with workers that suit the task, and one that can begin it.

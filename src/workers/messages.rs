@@ -43,6 +43,8 @@ pub struct Inbox {
 #[derive(Debug, Default)]
 pub struct Outbox {
     pub status: Status,
+    /// Whether the whole search ends with this turn, even if it has proved nothing.
+    pub is_final: bool,
     pub counts: Counts,
     pub finds: Vec<Find>,
     /// Solutions of the shared tree that were counted.

@@ -12,6 +12,7 @@ mod lns;
 mod merger;
 mod messages;
 mod peer;
+mod scripted;
 mod shaving;
 mod specialised;
 mod stalls;

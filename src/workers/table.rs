@@ -10,6 +10,7 @@ use super::learner::{Learner, Strategy};
 use super::lister::Lister;
 use super::lns::{Episodes, Lns};
 use super::messages::{Inbox, Limit, Outbox, Status, Worker};
+use super::scripted::Scripted;
 use super::task::Task;
 use super::teams::{Duty, Teams};
 use super::walks::Walks;
@@ -36,6 +37,7 @@ pub enum Method {
     Greedy,
     Walks,
     Specialised,
+    Scripted,
     Lister,
 }
 
@@ -103,6 +105,9 @@ workers! {
     CORES "cores" = Method::Cores(CORE_GUIDED);
     BOUND "bound" = Method::Cores(Approach { opens_sums: false, ..CORE_GUIDED });
 }
+
+/// The only worker for a model that uses `on_restart`, and so none that the user can choose.
+pub const SCRIPTED: &Settings = &Settings { name: "scripted", method: Method::Scripted };
 
 pub fn named(name: &str) -> Result<&'static Settings> {
     ALL.iter().copied().find(|settings| settings.name == name).with_context(|| {
@@ -208,6 +213,14 @@ impl Settings {
                 None => Box::new(StandIn(None)),
             }),
             Method::Greedy => Ok(Box::new(Greedy::new(task))),
+            Method::Scripted => {
+                let script =
+                    task.model.search.script.as_ref().context("the model has no script")?;
+                Ok(match task.learning_image()? {
+                    Some(image) => Box::new(Scripted::new(task, script, image, seed)),
+                    None => Box::new(StandIn(Some(Limit::NoSolution))),
+                })
+            }
             Method::Specialised => bail!("the model's own kernel needs an OpenCL device"),
         }
     }

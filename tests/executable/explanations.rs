@@ -82,6 +82,22 @@ fn a_definition_is_named_if_its_domain_matters() {
 }
 
 #[test]
+fn continuous_floats_are_explained() {
+    let model = "var 0.0..9.0: x; var 0.0..9.0: y; var 0..5: n;\nconstraint 3.0 * x = 1.0;\n\
+        constraint y <= 8.5;\nconstraint x + y >= n + 0.5;\nconstraint y < 0.1;";
+    let wanted = ["a.mzn:2: 3.0 * x = 1.0", "a.mzn:4: x + y >= n + 0.5", "a.mzn:5: y < 0.1"];
+    assert_eq!(explain("a.mzn", model).conflict(), wanted);
+}
+
+#[test]
+fn floats_that_integers_decide_are_explained() {
+    let model = "var 1..9: n; var 1..9: m; var 0.0..99.0: price;\nconstraint price = 2.5 * n;\n\
+        constraint m != 4;\nconstraint sqrt(price) * m <= 3.0;\nconstraint n >= 4;";
+    let wanted = ["a.mzn:2: price = 2.5 * n", "a.mzn:4: sqrt(price) * m <= 3.0", "a.mzn:5: n >= 4"];
+    assert_eq!(explain("a.mzn", model).conflict(), wanted);
+}
+
+#[test]
 fn included_files_are_searched_and_names_stay_text() {
     let folder =
         Folder::with(&[("a.mzn", "include \"rules/low.mzn\"; var 1..9: x;\nconstraint x > 5;")]);

@@ -13,6 +13,7 @@ mod input;
 #[cfg(target_os = "linux")]
 mod installation;
 mod limits;
+mod restarts;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod stopping;
