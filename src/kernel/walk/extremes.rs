@@ -20,6 +20,8 @@ use crate::model::{Interval, View};
 enum Basis {
     /// Clauses whose other literals are all computed.
     Implied,
+    /// Guarded sums of computed numbers alone.
+    Computed,
     /// The sums that it guards.
     Condition,
     Clauses,
@@ -30,7 +32,7 @@ impl Builder {
     pub fn define_extremes(&mut self, families: &[Family], is_decision: &[bool]) {
         let variables = || (1..is_decision.len()).map(NodeId::at);
         let mut pressures = Pressures::new(&self.graph);
-        for basis in [Basis::Implied, Basis::Implied, Basis::Clauses] {
+        for basis in [Basis::Computed, Basis::Implied, Basis::Clauses] {
             for id in variables() {
                 if self.is_open_truth(id) {
                     self.define_truth(id, is_decision[id.index()], basis, &mut pressures);
@@ -71,8 +73,8 @@ impl Builder {
             let rows = || sides.iter().map(|side| &self.graph[side.row]);
             let are_clauses = rows()
                 .all(|row| row.range.high - row.range.low == row.inputs[0].summands.len() as i128);
-            let follows =
-                rows().flat_map(Node::reads).all(|other| other == id || !self.is_open_truth(other));
+            let others = || rows().flat_map(Node::reads).filter(|&other| other != id);
+            let follows = others().all(|other| !self.is_open_truth(other));
             let is_switch = |side: &Side| {
                 side.slack(&self.graph).split(id).0.abs() > 1 && self.is_met_by(*side, id)
             };
@@ -80,6 +82,12 @@ impl Builder {
                 (true, true) => Some((Basis::Implied, sign)),
                 // A modeller's own Boolean otherwise follows only where it switches sums on and off.
                 _ if is_decision && !sides.iter().all(is_switch) => None,
+                (false, _)
+                    if others()
+                        .all(|other| !matches!(self.graph[other].function, Function::Input(_))) =>
+                {
+                    Some((Basis::Computed, sign))
+                }
                 (false, _) => Some((Basis::Condition, sign)),
                 (true, false) => Some((Basis::Clauses, sign)),
             }
