@@ -163,7 +163,9 @@ fn a_cut_that_hides_nothing_leaves_the_claim() {
 #[test]
 fn a_missing_bound_keeps_its_claim_and_its_warning() {
     for domain in ["int", "0..infinity"] {
-        let printed = attempt("", &format!("var {domain}: x; solve maximize x")).success();
+        // No ray is sought through a remainder.
+        let items = format!("var {domain}: x; int_mod(x,2,1); solve maximize x");
+        let printed = attempt("", &items).success();
         assert_eq!(printed.status(), Some(COMPLETE));
         assert!(printed.errors.contains("a variable has no bound"), "{printed:#?}");
     }

@@ -50,8 +50,8 @@ const CUTOFF_MARGIN: f64 = 0.01;
 const ROUNDS_AT_A_NODE: u32 = 3;
 /// Columns are dropped once no more than this share would be left.
 const SHRUNK_SHARE: f64 = 0.8;
-/// Beside floats, a wider integer is taken for a finely scaled one. Its steps are below the simplex's
-/// tolerance, so branching on it would creep.
+/// Beside floats, a wider integer is branched on last. It may be a finely scaled sum of the others,
+/// whose steps are below the simplex's tolerance, and branching on that would creep.
 const WIDEST_BRANCHED: i64 = 1 << 24;
 
 pub struct Lp {
@@ -378,6 +378,8 @@ impl Propagator for Lp {
             level: trail.level(),
             best,
         };
-        self.adviser.advise(&node, advice)
+        self.adviser
+            .advise(&node, advice)
+            .or_else(|| self.adviser.advise(&Node { widest: i64::MAX, ..node }, advice))
     }
 }
