@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 pub use system::take_stdout;
 
 /// Notices a signal to stop, the parent's death, and standard output losing its reader.
+/// Under `nohup`, neither a hang-up nor the parent's death counts.
 pub struct Interruption {
     signalled: Arc<AtomicBool>,
     is_abandoned: Box<dyn Fn() -> bool + Send + Sync>,
@@ -18,7 +19,7 @@ pub struct Interruption {
 impl Interruption {
     pub fn watch(stdout: &File) -> io::Result<Self> {
         let signalled = Arc::<AtomicBool>::default();
-        for signal in system::STOP_SIGNALS {
+        for signal in system::stop_signals() {
             signal_hook::flag::register(signal, signalled.clone())?;
         }
         let is_abandoned = Box::new(system::watch_for_abandonment(stdout.try_clone()?));
@@ -44,7 +45,20 @@ mod system {
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-    pub const STOP_SIGNALS: [i32; 3] = [SIGHUP, SIGINT, SIGTERM];
+    pub fn stop_signals() -> impl Iterator<Item = i32> {
+        [SIGINT, SIGTERM].into_iter().chain((!ignores_hang_up()).then_some(SIGHUP))
+    }
+
+    /// That is all that `nohup` tells its command.
+    #[allow(unsafe_code, reason = "this is a C boundary")]
+    fn ignores_hang_up() -> bool {
+        // SAFETY: zeros are a valid action, and without a new one the call only reads.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(SIGHUP, std::ptr::null(), &mut action);
+            action.sa_sigaction == libc::SIG_IGN
+        }
+    }
 
     /// Returns the real standard output, and sends whatever else is written there, as by an OpenCL
     /// driver, to standard error.
@@ -56,12 +70,12 @@ mod system {
 
     /// Returns a test of whether the parent has died or nobody reads `output` any more.
     pub fn watch_for_abandonment(output: File) -> impl Fn() -> bool {
-        let parent = parent_id();
+        let parent = (!ignores_hang_up()).then(parent_id);
         move || {
             let mut watched = [PollFd::new(&output, PollFlags::empty())];
             let closed = poll(&mut watched, Some(&Timespec::default())).is_ok()
                 && watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP);
-            closed || parent_id() != parent
+            closed || parent.is_some_and(|parent| parent != parent_id())
         }
     }
 }
@@ -74,7 +88,9 @@ mod system {
 
     use signal_hook::consts::{SIGBREAK, SIGINT, SIGTERM};
 
-    pub const STOP_SIGNALS: [i32; 3] = [SIGBREAK, SIGINT, SIGTERM];
+    pub fn stop_signals() -> [i32; 3] {
+        [SIGBREAK, SIGINT, SIGTERM]
+    }
 
     pub fn take_stdout() -> io::Result<File> {
         Ok(io::stdout().as_handle().try_clone_to_owned()?.into())

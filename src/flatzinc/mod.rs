@@ -17,6 +17,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+use std::fmt::Display;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -40,8 +41,17 @@ pub fn read(path: &Path) -> Result<Program> {
         (path.to_string_lossy(), std::fs::read(path))
     };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+    refuse_utf16(&name, &bytes)?;
     // Only comments and strings can hold other than ASCII, and neither affects a solution.
     parse(&name, &String::from_utf8_lossy(&bytes))
+}
+
+/// Windows PowerShell's `>` writes it. Without a byte-order mark, the first letter gives it away.
+pub fn refuse_utf16(name: impl Display, bytes: &[u8]) -> Result<()> {
+    let is_utf16 =
+        matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, ..] | [0, 1..=127, ..]);
+    ensure!(!is_utf16, "{name} is UTF-16 text: save it as UTF-8");
+    Ok(())
 }
 
 /// Parses FlatZinc text. Errors begin with `name`, the line and the column.

@@ -9,11 +9,12 @@ use anyhow::{Context, Result, ensure};
 use fs_err as fs;
 use tempfile::TempDir;
 
+use super::child::Process;
 use super::input::{extension, is_model};
 use super::plugin::Plugin;
-use super::tools::{Process, Tools};
+use super::tools::Tools;
 use super::{Formatter, Sources};
-use crate::flatzinc::BYTE_ORDER_MARK;
+use crate::flatzinc::{BYTE_ORDER_MARK, refuse_utf16};
 
 const FLATZINC_FILE: &str = "model.fzn";
 const OUTPUT_MODEL_FILE: &str = "model.ozn";
@@ -69,7 +70,7 @@ impl Compilation {
 
     /// Whether the FlatZinc is ready. It never blocks, so the caller can give up at any moment.
     pub fn is_finished(&mut self) -> Result<bool> {
-        let Some(status) = self.process.0.try_wait()? else { return Ok(false) };
+        let Some(status) = self.process.child.try_wait()? else { return Ok(false) };
         ensure!(status.success(), "MiniZinc could not compile the model ({status})");
         Ok(true)
     }
@@ -83,7 +84,7 @@ impl Compilation {
         let mut command = self.tools.formatter();
         command.arg(self.folder.path().join(OUTPUT_MODEL_FILE));
         self.process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
-        Ok(Formatter::of(&mut self.process.0))
+        Formatter::of(&mut self.process.child)
     }
 }
 
@@ -95,6 +96,7 @@ fn file_arguments(file: &Path, spare_folder: &Path) -> Result<Vec<OsString>> {
     ensure!(!fs::metadata(&file)?.is_dir(), "{} is a folder, not a file", file.display());
     let renamed = file.with_extension(extension(&file));
     let saved = fs::read(&file)?;
+    refuse_utf16(file.display(), &saved)?;
     let text = saved.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(&saved);
     // The compiler would take it for a model with one solution.
     ensure!(!(is_model(&file) && text.trim_ascii().is_empty()), "{} is empty", file.display());

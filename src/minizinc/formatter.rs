@@ -1,10 +1,11 @@
 //! Formatting solutions through the model's own output item.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, ChildStdout};
+use std::process::{Child, ChildStdout};
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 /// MiniZinc echoes a comment at once, so this one comes back when all before it is formatted.
 const END_MARK: &str = "% pharos: end of batch\n";
@@ -12,29 +13,31 @@ const END_MARK: &str = "% pharos: end of batch\n";
 /// The pipes to MiniZinc's formatter. Nothing is left queued in them between calls, so a run that
 /// is told to stop has no backlog to wait for.
 pub struct Formatter {
-    input: ChildStdin,
+    /// Both pipes can fill, so a thread writes. It starts early, while there is memory for one.
+    input: Sender<String>,
     output: BufReader<ChildStdout>,
 }
 
 impl Formatter {
-    pub(super) fn of(child: &mut Child) -> Self {
-        let input = child.stdin.take().expect("standard input is piped");
+    pub(super) fn of(child: &mut Child) -> Result<Self> {
+        let mut pipe = child.stdin.take().expect("standard input is piped");
         let output = child.stdout.take().expect("standard output is piped");
-        Self { input, output: BufReader::new(output) }
+        let (input, batches) = mpsc::channel::<String>();
+        let write = move || batches.iter().try_for_each(|batch| pipe.write_all(batch.as_bytes()));
+        thread::Builder::new().spawn(write).context("cannot start a thread")?;
+        Ok(Self { input, output: BufReader::new(output) })
     }
 
     /// Takes whole solutions in the FlatZinc output protocol.
     pub fn format(&mut self, solutions: &str) -> Result<Vec<u8>> {
-        thread::scope(|scope| {
-            // Both pipes can fill. Should this write fail, the read says so.
-            scope.spawn(|| write!(self.input, "{solutions}{END_MARK}"));
-            let mut text = Vec::new();
-            while !text.ends_with(END_MARK.as_bytes()) {
-                let length = self.output.read_until(b'\n', &mut text)?;
-                ensure!(length > 0, "MiniZinc could not format a solution");
-            }
-            text.truncate(text.len() - END_MARK.len());
-            Ok(text)
-        })
+        // Should the write fail, the read says so.
+        _ = self.input.send([solutions, END_MARK].concat());
+        let mut text = Vec::new();
+        while !text.ends_with(END_MARK.as_bytes()) {
+            let length = self.output.read_until(b'\n', &mut text)?;
+            ensure!(length > 0, "MiniZinc could not format a solution");
+        }
+        text.truncate(text.len() - END_MARK.len());
+        Ok(text)
     }
 }

@@ -1,5 +1,6 @@
 //! Pharos's dealings with MiniZinc: being one of its solvers, and running it on `.mzn` input.
 
+mod child;
 mod compilation;
 mod configuration;
 mod driver;

@@ -1,10 +1,9 @@
-//! Finding MiniZinc's programs, and running them as children that do not outlive their use.
+//! Finding MiniZinc's programs.
 
-use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use which::which;
 
 pub const INSTALL_ADVICE: &str = "Install MiniZinc with `sudo apt install minizinc` (Debian, \
@@ -49,38 +48,4 @@ fn in_mode(driver: &Path, mode: &str) -> Command {
     let mut command = Command::new(driver);
     command.arg(mode);
     command
-}
-
-/// A child that is killed and reaped when dropped.
-///
-/// It has a process group of its own, so Ctrl-C reaches Pharos alone, which still has its best
-/// solution to send through the formatter.
-pub struct Process(pub Child);
-
-impl Process {
-    pub fn start(command: &mut Command) -> Result<Self> {
-        let child = spawn_in_own_group(command);
-        Ok(Self(child.with_context(|| format!("cannot run {}", command.get_program().display()))?))
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // These fail only if the child is already gone.
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-#[cfg(unix)]
-fn spawn_in_own_group(command: &mut Command) -> io::Result<Child> {
-    use std::os::unix::process::CommandExt;
-    command.process_group(0).spawn()
-}
-
-#[cfg(windows)]
-fn spawn_in_own_group(command: &mut Command) -> io::Result<Child> {
-    use std::os::windows::process::CommandExt;
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()
 }

@@ -4,13 +4,14 @@
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::support::{
-    COMPLETE, Folder, HANG_GUARD, LONG_RULER, PHAROS, Printed, SEPARATOR, UNKNOWN,
+    COMPLETE, Folder, HANG_GUARD, LONG_RULER, PAIRS, PHAROS, Printed, SEPARATOR, UNKNOWN, run,
 };
 
 const SIGNALS: [&str; 2] = ["INT", "TERM"];
@@ -86,6 +87,15 @@ fn has_child(folder: &Folder) -> bool {
 }
 
 #[track_caller]
+fn await_that(condition: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < HANG_GUARD, "it never came about");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[track_caller]
 fn assert_nothing_is_left(folder: &Folder) {
     assert!(!has_child(folder));
     assert_eq!(fs::read_dir(folder.join("temporary")).unwrap().count(), 0);
@@ -133,13 +143,31 @@ fn a_signal_during_reading() {
 fn a_signal_during_compilation() {
     let folder = Folder::with(&[("model.mzn", ENDLESS_COMPILATION)]);
     for signal in SIGNALS {
-        let (running, started) = (Running::start(folder.pharos("model.mzn")), Instant::now());
-        while !has_child(&folder) {
-            assert!(started.elapsed() < HANG_GUARD, "the compiler never started");
-            thread::sleep(Duration::from_millis(10));
-        }
+        let running = Running::start(folder.pharos("model.mzn"));
+        await_that(|| has_child(&folder));
         assert_eq!(running.stop(signal).output.trim(), UNKNOWN);
         assert_nothing_is_left(&folder);
+    }
+}
+
+#[test]
+fn a_killed_run_leaves_no_compiler_even_behind_a_script() {
+    let folder = Folder::with(&[("model.mzn", ENDLESS_COMPILATION)]);
+    folder.write("minizinc", "#!/bin/sh\n\"$REAL\" \"$@\" &\necho started\nwait\n");
+    fs::set_permissions(folder.join("minizinc"), fs::Permissions::from_mode(0o755)).unwrap();
+    for is_behind_script in [false, true] {
+        let mut command = folder.pharos("model.mzn");
+        if is_behind_script {
+            command.env("PATH", folder.join("")).env("REAL", which::which("minizinc").unwrap());
+        }
+        let mut running = Running::start(command);
+        if is_behind_script {
+            running.await_log("started");
+        }
+        await_that(|| has_child(&folder));
+        running.child.kill().unwrap();
+        running.child.wait().unwrap();
+        await_that(|| !has_child(&folder));
     }
 }
 
@@ -188,6 +216,19 @@ fn the_run_ends_with_its_parent() {
     // The shell ends with its input, and the pipes close only when Pharos has gone too.
     assert_has_only_its_best(&running.finish());
     assert_nothing_is_left(&folder);
+}
+
+#[test]
+fn a_run_under_nohup_outlasts_a_hang_up_and_its_shell() {
+    let folder = Folder::with(&[("pairs.fzn", PAIRS)]);
+    run(folder.command("mkfifo", "model.fzn")).success();
+    let mut shell = folder.command("sh", "-c");
+    // Opening the pipe waits for Pharos, which by then is watching its signals and its parent.
+    let script = r#"nohup "$0" -a model.fzn & exec 3> model.fzn; kill -s HUP $!
+        (sleep 1; cat pairs.fzn >&3) &"#;
+    shell.args([script, PHAROS]);
+    let printed = Running::start(shell).finish();
+    assert_eq!((printed.solutions().len(), printed.status()), (6, Some(COMPLETE)));
 }
 
 #[test]

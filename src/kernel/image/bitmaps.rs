@@ -1,6 +1,7 @@
 //! Decides which variables keep their holes in a bitmap.
 
 use super::globals::reads_holes;
+use crate::kernel::layout::BITS_PER_PART;
 use crate::model::{Constraint, Model, Relation, ValueOrder, View};
 use crate::options::Domains;
 
@@ -58,6 +59,13 @@ pub fn choose(model: &Model, domains: Domains) -> Vec<bool> {
             is_index || (width > 2 && wanted(width, interest))
         })
         .collect()
+}
+
+/// What the chosen bitmaps add to an image: each part is a word of the root, and has an owner.
+pub fn words(model: &Model, chosen: &[bool]) -> usize {
+    let bounds =
+        model.domains.iter().zip(chosen).filter(|each| *each.1).map(|each| each.0.bounds());
+    bounds.map(|(low, high)| 2 * ((high - low) / BITS_PER_PART + 1) as usize).sum()
 }
 
 fn makes_holes(order: ValueOrder) -> bool {

@@ -69,7 +69,14 @@ impl Image {
     fn build_within(model: &Model, purpose: Purpose, word_limit: usize) -> Result<Self> {
         let too_large =
             || format!("the model is too large: it compiles to more than {word_limit} words");
-        let mut builder = Builder::new(model, purpose, bitmaps::choose(model, purpose.domains));
+        let bitmaps = bitmaps::choose(model, purpose.domains);
+        let bitmap_words = bitmaps::words(model, &bitmaps);
+        ensure!(
+            bitmap_words < word_limit,
+            "{}, as its domains' bitmaps take {bitmap_words}; try --domains interval",
+            too_large()
+        );
+        let mut builder = Builder::new(model, purpose, bitmaps);
         builder.post_sparse_domains();
         for (constraint, origin) in model.constraints.with_origins() {
             builder.post(constraint);

@@ -1,0 +1,82 @@
+//! Children that outlive neither their use nor this process, however it ends.
+
+use std::process::{Child, Command};
+
+use anyhow::{Context, Result};
+
+/// A child that is killed and reaped when dropped.
+///
+/// It has a process group of its own, so Ctrl-C reaches Pharos alone, which still has its best
+/// solution to send through the formatter.
+pub struct Process {
+    pub child: Child,
+    _leash: system::Leash,
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let (child, _leash) = system::spawn(command)
+            .with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        Ok(Self { child, _leash })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // These fail only if the child is already gone.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command, Stdio};
+
+    use anyhow::{Context, Result};
+
+    const SHELL: &str = "/bin/sh";
+    const KILL_GROUP_AT_END_OF_INPUT: &str = "read -r line; kill -s KILL 0";
+
+    /// A shell that leads the child's group, and reads a pipe from this process. Unlike Linux's
+    /// signal at a parent's death, that works on macOS, and reaches a compiler behind a script.
+    pub struct Leash(Child);
+
+    impl Drop for Leash {
+        fn drop(&mut self) {
+            // Waiting closes the pipe, and fails only if the shell is already gone.
+            let _ = self.0.wait();
+        }
+    }
+
+    pub fn spawn(command: &mut Command) -> Result<(Child, Leash)> {
+        let mut shell = Command::new(SHELL);
+        shell.args(["-c", KILL_GROUP_AT_END_OF_INPUT]).process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let leash = Leash(shell.spawn().context(SHELL)?);
+        Ok((command.process_group(leash.0.id().try_into()?).spawn()?, leash))
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::os::windows::io::AsRawHandle;
+    use std::os::windows::process::CommandExt;
+    use std::process::{Child, Command};
+
+    use anyhow::Result;
+    use win32job::{ExtendedLimitInfo, Job};
+
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+    /// Its processes are killed when its one handle is closed.
+    pub type Leash = Job;
+
+    pub fn spawn(command: &mut Command) -> Result<(Child, Leash)> {
+        let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+        let mut child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
+        job.assign_process(child.as_raw_handle() as isize).inspect_err(|_| _ = child.kill())?;
+        Ok((child, job))
+    }
+}
