@@ -53,7 +53,7 @@ pub fn solve(
         own_options.solution_limit =
             limit.map(|limit| (limit - printed).saturating_add(best.is_some().into()));
 
-        outcome = optimise(program, &own_options, &mut |stage, batch| {
+        let result = optimise(program, &own_options, &mut |stage, batch| {
             for solution in batch {
                 if best.as_ref().is_some_and(|best| are_as_good(stage, best, solution)) {
                     continue;
@@ -65,7 +65,12 @@ pub fn solve(
                 best = Some(solution.clone());
             }
             Ok(())
-        })?;
+        });
+        // A stage that fails, as when it cannot start a thread, must not lose those before it.
+        if let (Err(_), Some(best), false) = (&result, &best, prints_each) {
+            print(program, std::slice::from_ref(best))?;
+        }
+        outcome = result?;
         is_optimal &= outcome.exhausted && Some(printed) != limit;
         if outcome.solutions == 0 || outcome.is_unbounded || Some(printed) == limit {
             is_optimal &= best.is_none();

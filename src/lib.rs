@@ -14,6 +14,7 @@ mod hierarchy;
 mod int_set;
 mod kernel;
 mod lower;
+mod memory;
 mod minizinc;
 mod model;
 mod options;
@@ -29,3 +30,4 @@ mod verify;
 mod workers;
 
 pub use app::run;
+pub use memory::Allocator;

@@ -1,3 +1,6 @@
+#[global_allocator]
+static ALLOCATOR: pharos::Allocator = pharos::Allocator;
+
 fn main() {
     pharos::run()
 }

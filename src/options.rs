@@ -15,6 +15,9 @@ use crate::model::{ValueOrder, VariableOrder};
 /// The value of an order flag that leaves the choice to the model's annotation.
 const MODEL_ORDER: &str = "model";
 
+/// More than any one machine has cores, and few enough to start.
+const MAX_THREADS: usize = 4096;
+
 /// An order that replaces the model's. Clap would take a plain `Option` to mean an absent flag.
 type Override<T> = Option<T>;
 
@@ -38,6 +41,7 @@ pub struct Options {
 
     /// CPU threads (0: one per core)
     #[arg(short = 'p', long = "parallel", value_name = "N", default_value_t)]
+    #[arg(value_parser = threads)]
     pub threads: usize,
 
     /// Seed of the random choices
@@ -73,6 +77,10 @@ pub struct Options {
     /// Stop once the objective is within N of its bound
     #[arg(long, value_name = "N", default_value_t, value_parser = gap)]
     pub absolute_gap: f64,
+
+    /// Stop once the process holds this many MiB, with the best solution so far (0: no limit)
+    #[arg(long, value_name = "MIB", default_value_t)]
+    pub memory_limit: usize,
 
     /// Comma-separated devices: host, gpu, cpu or accelerator, each with an optional :N, or all
     #[arg(long, value_name = "LIST", default_value_t, hide_default_value = true)]
@@ -160,6 +168,11 @@ pub enum Memory {
     Auto,
     Local,
     Global,
+}
+
+fn threads(text: &str) -> Result<usize, String> {
+    let threads = text.parse().ok().filter(|&threads| threads <= MAX_THREADS);
+    threads.ok_or_else(|| format!("it takes up to {MAX_THREADS} threads, or 0 for one per core"))
 }
 
 /// MiniZinc passes a negative seed as it is, or wrapped to 64 bits; both give the same search.

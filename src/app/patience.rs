@@ -4,7 +4,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+
+use crate::memory;
 
 pub const WATCH_INTERVAL: Duration = Duration::from_millis(4);
 
@@ -30,7 +32,11 @@ impl Patience<'_> {
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let (sender, finished) = mpsc::channel();
-        thread::Builder::new().spawn(move || _ = sender.send(work()))?;
+        let run = move || _ = sender.send(memory::expendable(work));
+        match thread::Builder::new().spawn(run) {
+            Err(_) if self.0() => return Ok(None),
+            spawned => spawned.context("cannot start a thread")?,
+        };
         loop {
             match finished.recv_timeout(WATCH_INTERVAL) {
                 Ok(result) => return result.map(Some),

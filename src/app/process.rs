@@ -6,29 +6,34 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use crate::memory::Gauge;
 pub use system::take_stdout;
 
-/// Notices a signal to stop, the parent's death, and standard output losing its reader.
-/// Under `nohup`, neither a hang-up nor the parent's death counts.
+/// Notices a signal to stop, the parent's death, standard output losing its reader, and the end of
+/// the memory. Under `nohup`, neither a hang-up nor the parent's death counts.
 pub struct Interruption {
     signalled: Arc<AtomicBool>,
     is_abandoned: Box<dyn Fn() -> bool + Send + Sync>,
+    pub memory: Gauge,
     noticed: OnceLock<Instant>,
 }
 
 impl Interruption {
-    pub fn watch(stdout: &File) -> io::Result<Self> {
+    pub fn watch(stdout: &File, memory: Gauge) -> io::Result<Self> {
         let signalled = Arc::<AtomicBool>::default();
         for signal in system::stop_signals() {
             signal_hook::flag::register(signal, signalled.clone())?;
         }
         let is_abandoned = Box::new(system::watch_for_abandonment(stdout.try_clone()?));
-        Ok(Self { signalled, is_abandoned, noticed: OnceLock::new() })
+        Ok(Self { signalled, is_abandoned, memory, noticed: OnceLock::new() })
     }
 
     /// The time since it was first noticed; `None` if there has been none.
     pub fn age(&self) -> Option<Duration> {
-        if self.signalled.load(Ordering::Relaxed) || (self.is_abandoned)() {
+        if self.signalled.load(Ordering::Relaxed)
+            || (self.is_abandoned)()
+            || self.memory.is_exhausted()
+        {
             self.noticed.get_or_init(Instant::now);
         }
         self.noticed.get().map(Instant::elapsed)

@@ -5,6 +5,7 @@
 //! and the child processes.
 
 use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -12,7 +13,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::output::Output;
 use super::patience::{Patience, WATCH_INTERVAL};
@@ -22,6 +23,7 @@ use crate::cli::Cli;
 use crate::flatzinc::{self, Program};
 use crate::hierarchy::{self, Print};
 use crate::kernel::layout::Goal;
+use crate::memory::{self, Gauge};
 use crate::minizinc::{Compilation, Formatter, Input, Sources};
 use crate::options::Options;
 use crate::solve::{self, Handle, Outcome};
@@ -52,25 +54,36 @@ struct Refutation {
 
 pub fn run(cli: Cli, stdout: File, started: Instant) -> Result<()> {
     let input = Input::of(&cli)?;
+    memory::prepare();
+    let gauge = Gauge::new(cli.options.memory_limit as u64);
     let session = Arc::new(Session {
         options: cli.options,
         started,
-        interruption: Interruption::watch(&stdout)?,
+        interruption: Interruption::watch(&stdout, gauge)?,
         output: Output::new(stdout),
         handle: Mutex::default(),
         claimed: AtomicBool::new(false),
     });
+    let result = run_on(input, cli.compile_only, &session);
+    if let Some(cause) = session.interruption.memory.cause() {
+        // Not through the log, whose lock a thread that ran out of memory may hold.
+        _ = writeln!(io::stderr(), "pharos: warning: {cause}, so the run was stopped");
+    }
+    result
+}
+
+fn run_on(input: Input, compile_only: bool, session: &Arc<Session>) -> Result<()> {
     let sources = match input {
         Input::FlatZinc(path) => return session.answer(path, None, None),
         Input::MiniZinc(sources) => sources,
     };
     let mut compilation = Compilation::start(&sources)?;
     if !Patience(&|| session.should_stop()).waits_for(|| compilation.is_finished())? {
-        ensure!(!cli.compile_only, "stopped before the model was compiled");
+        ensure!(!compile_only, "stopped before the model was compiled");
         return session.print_unknown();
     }
     let path = compilation.flatzinc();
-    if cli.compile_only {
+    if compile_only {
         session.claim();
         session.supervise(move |own| Ok(own.output.print(fs_err::read(path)?)?))?;
         return Ok(());
@@ -116,7 +129,8 @@ impl Session {
     ) -> Result<Option<T>> {
         let (sender, finished) = mpsc::channel();
         let session = self.clone();
-        thread::Builder::new().name("solve".into()).spawn(move || sender.send(work(&session)))?;
+        let thread = thread::Builder::new().name("solve".into());
+        thread.spawn(move || sender.send(work(&session))).context("cannot start a thread")?;
         let result = self.watch(&finished);
         if let Some(progress) = &self.output.progress {
             progress.clear();
@@ -189,6 +203,7 @@ impl Session {
             program.variables.len(),
             program.constraints.len()
         );
+        memory::set_aside(memory::RESERVE_PER_VARIABLE * program.variables.len());
         if !self.claim() {
             return Ok(None);
         }

@@ -12,11 +12,12 @@ mod logic;
 mod script;
 mod search;
 mod sets;
+mod size;
 mod tables;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use self::builder::Builder;
 pub use self::floats::NotLinear;
@@ -38,6 +39,7 @@ pub fn lower(program: &Program) -> Result<Model> {
 
 /// As [`lower`], with room for so many arguments.
 pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
+    size::ensure_arrays_fit(program, room)?;
     let mut builder = Builder::with_room(room);
     builder.declare(&program.variables);
     let places =
@@ -46,10 +48,7 @@ pub fn lower_within(program: &Program, room: i64) -> Result<Model> {
     for (index, (call, &place)) in program.constraints.iter().zip(places.iter()).enumerate() {
         builder.origin = CallId::at(index).into();
         builder.call(call).context(place)?;
-        ensure!(
-            builder.room >= 0,
-            "{place}: the model is too large: it expands to more than {room} arguments"
-        );
+        size::ensure_room(builder.room, room, place)?;
     }
     builder.model.places = places;
     floats::lower(&mut builder, program)?;

@@ -12,6 +12,7 @@ use anyhow::Result;
 use super::exchange::{Exchange, Verdict};
 use super::hub::Hub;
 use super::roster::{Roster, Turn};
+use crate::memory;
 
 /// The work of a turn on the host, and about how long that takes.
 pub const TURN_WORK: u64 = 300_000;
@@ -84,7 +85,7 @@ impl Scheduler {
             let inbox = roster.begin_turn(&mut exchange, TURN_WORK, self.time(hub));
             drop(exchange);
             self.pass_baton();
-            turn = inbox.map(|inbox| roster.work(inbox)).transpose()?;
+            turn = inbox.map(|inbox| memory::expendable(|| roster.work(inbox))).transpose()?;
         }
         Ok(())
     }

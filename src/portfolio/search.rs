@@ -21,6 +21,7 @@ use super::scheduler::Scheduler;
 use crate::kernel::device::Class;
 use crate::kernel::device::opencl::{self, Found, Overrides};
 use crate::kernel::specialised::{self, Kernel, Plan, Sizes};
+use crate::memory;
 use crate::options::Specialise;
 use crate::workers::table::{Method, SPECIALISED, StandIn, WALKS};
 use crate::workers::{Order, Specialised, Teams, Walks};
@@ -131,13 +132,14 @@ impl Search {
             let (seed, walks) = (search.seed(&name, 0), lineup.iter().any(|each| each.0 == WALKS));
             thread::scope(|scope| {
                 // The two kernels are built side by side.
-                let prepared = Cell::new(walks.then(|| {
-                    scope.spawn(|| {
-                        task.walk_image().map(|image| {
-                            (image, opencl::open_for_walks(&found, &image.words, shape))
-                        })
-                    })
-                }));
+                let open = || {
+                    let image = task.walk_image()?;
+                    Some((image, opencl::open_for_walks(&found, &image.words, shape)))
+                };
+                let spawn =
+                    || thread::Builder::new().spawn_scoped(scope, move || memory::expendable(open));
+                let prepared =
+                    Cell::new(walks.then(spawn).transpose().context("cannot start a thread")?);
                 search.run_freely(&name, lineup, &|settings| {
                     if let Method::Teams(duty) = settings.method {
                         return Ok(Box::new(Teams::new(
@@ -242,7 +244,8 @@ impl Search {
             }
         });
         if let Err(error) = spawned {
-            self.drop_device(name, &anyhow!(error).context("cannot start a thread"));
+            log::warn!("not every thread for {name} could start: {error}");
+            self.leave();
         }
     }
 

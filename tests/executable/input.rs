@@ -32,6 +32,23 @@ fn the_way_a_file_was_saved_makes_no_difference() {
 }
 
 #[test]
+fn utf16_is_refused_by_name() {
+    for mark in ["\u{feff}", ""] {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let folder = Folder::with(&[("a.mzn", MODEL), ("a.dzn", DATA)]);
+            for (others, name, text) in
+                [("", "b.fzn", PAIRS), ("a.dzn", "b.mzn", MODEL), ("a.mzn", "b.dzn", DATA)]
+            {
+                let units = mark.encode_utf16().chain(text.encode_utf16());
+                folder.write(name, Vec::from_iter(units.flat_map(order)));
+                let printed = run(folder.pharos(&format!("{others} {name}")));
+                printed.assert_refused(&format!("{name} is UTF-16"));
+            }
+        }
+    }
+}
+
+#[test]
 fn extensions_may_be_in_upper_case() {
     let folder = Folder::with(&[("A.FZN", PAIRS), ("A.MZN", MODEL), ("A.DZN", DATA)]);
     for files in ["A.FZN", "A.MZN A.DZN"] {

@@ -13,6 +13,8 @@ mod input;
 #[cfg(target_os = "linux")]
 mod installation;
 mod limits;
+#[cfg(target_os = "linux")]
+mod memory;
 mod restarts;
 mod sharing;
 #[cfg(target_os = "linux")]
