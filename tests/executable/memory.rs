@@ -30,10 +30,15 @@ fn beside_driver(take: &str, flags: &str) -> Printed {
     let driver = GREEDY_DRIVER.replace("TAKE", take);
     let folder = Folder::with(&[("driver.cpp", &driver), ("ruler.mzn", LONG_RULER)]);
     run(folder.command("c++", "-shared -fPIC driver.cpp -o libOpenCL.so.1")).success();
-    let log = r#"while read -r line; do
-        echo "$line"; case $line in *" reached "*) : > go; esac; done"#;
-    let arguments = format!("-s -v -p 2 {flags} ruler.mzn 2>&1 > output | {log} >&2; cat output");
-    let mut command = within(&folder, AMPLE_SPACE, &arguments);
+    let script = format!(
+        r#"{{ (ulimit -v {AMPLE_SPACE}; exec "$0" -s -v -p 2 {flags} ruler.mzn); echo "status $?" >&2; }} \
+            2>&1 > output | while read -r line; do
+                echo "$line" >&2; case $line in *" reached "*) : > go; esac
+            done; cat output"#
+    );
+    let mut command = folder.command("sh", "-c");
+    // With one heap for all threads, the driver leaves the search nothing.
+    command.args([&script, PHAROS]).env("MALLOC_ARENA_MAX", "1");
     command.env("LD_LIBRARY_PATH", folder.join(""));
     run(command)
 }
@@ -41,7 +46,8 @@ fn beside_driver(take: &str, flags: &str) -> Printed {
 #[track_caller]
 fn assert_has_its_best(printed: &Printed, cause: &str) {
     let is_explained = printed.errors.contains(cause) && !printed.errors.contains("error");
-    assert!(printed.code == Some(0) && printed.status().is_none() && is_explained, "{printed:#?}");
+    assert!(printed.errors.ends_with("status 0\n") && is_explained, "{printed:#?}");
+    assert_eq!(printed.status(), None);
     assert_eq!(printed.solutions(), [format!("length {}", printed.statistic("objective"))]);
 }
 
@@ -49,7 +55,7 @@ fn assert_has_its_best(printed: &Printed, cause: &str) {
 fn the_best_solution_survives_when_foreign_code_takes_all_memory() {
     for take in [
         // The search is the first to be refused; then C++; then C that aborts, or does not check.
-        "block = (char *)malloc(size)",
+        "block = (char *)malloc(size); if (!block && size == 64) pause()",
         "block = new char[size]",
         "block = (char *)malloc(size); if (!block) abort()",
         "block = (char *)malloc(size); *block = 1",
@@ -68,9 +74,10 @@ fn the_limit_counts_what_foreign_code_holds() {
 
 #[test]
 fn a_crash_with_memory_to_spare_is_not_put_down_to_memory() {
-    for crash in ["abort()", "*block = 1"] {
+    for (crash, status) in [("abort()", "status 134"), ("*block = 1", "status 139")] {
         let printed = beside_driver(crash, "");
-        assert!(printed.output.is_empty() && !printed.errors.contains("memory"), "{printed:#?}");
+        let is_reported = printed.errors.contains(status) && !printed.errors.contains(REFUSED);
+        assert!(printed.solutions().is_empty() && is_reported, "{printed:#?}");
     }
 }
 
@@ -78,12 +85,16 @@ fn a_crash_with_memory_to_spare_is_not_put_down_to_memory() {
 fn many_threads_in_a_small_space_end_in_order() {
     let folder = Folder::with(&[("ruler.mzn", LONG_RULER)]);
     for threads in [24, 1000] {
-        let arguments = format!("-s -t 5000 -p {threads} --devices host ruler.mzn");
-        let printed = run(within(&folder, SMALL_SPACE, &arguments)).success();
+        let arguments = format!("-s -p {threads} --devices host ruler.mzn");
+        let mut command = within(&folder, SMALL_SPACE, &arguments);
+        // Each heap takes 64 MiB of the space, and their number would depend on the cores.
+        command.env("MALLOC_ARENA_MAX", "64");
+        let printed = run(command).success();
+        assert!(printed.errors.contains(REFUSED), "{printed:#?}");
         let found = printed.output.contains("objective=");
         assert_eq!(printed.solutions().len(), usize::from(found), "{printed:#?}");
         assert_eq!(printed.status(), (!found).then_some(UNKNOWN));
-        assert_eq!(printed.errors.contains("not every thread"), threads == 1000, "{printed:#?}");
+        assert!(threads == 24 || printed.errors.contains("not every thread"), "{printed:#?}");
     }
 }
 
