@@ -141,7 +141,7 @@ mod tests {
 
     #[test]
     fn the_constraint_that_overfills_an_image_is_named() {
-        let text = "array [1..500] of var 1..500: xs;
+        let text = "array [1..500] of var 1..1000000: xs;
             constraint int_lt(xs[1], xs[2]);
             constraint pharos_all_different(xs, {});
             solve satisfy;";
