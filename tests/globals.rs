@@ -99,6 +99,24 @@ fn optional_tasks() {
     );
 }
 
+/// Gecode is no oracle here: MiniZinc 2.6 mistranslates the standard decompositions.
+#[test]
+fn alternatives_that_are_negated_or_known_to_be_absent() {
+    const TASKS: &str = "var opt 1..2: s; var 0..3: d; var opt 1..2: a; var opt 2..3: b;";
+    const ASSIGNMENTS: usize = 3 * 4 * 3 * 3;
+    for (constraint, count) in [
+        ("alternative(s, d, [a, b], [2, 3])", 4),
+        ("not alternative(s, d, [a, b], [2, 3])", ASSIGNMENTS - 4),
+        ("span(s, d, [a, b], [2, 3])", 5),
+        ("not span(s, d, [a, b], [2, 3])", ASSIGNMENTS - 5),
+        ("alternative(s, d, [a, <>], [2, 3])", 3 * 3),
+        ("alternative(<>, d, [a, b], [2, 3])", 3),
+    ] {
+        let model = format!("{TASKS} constraint {constraint};");
+        assert_eq!(solutions(pharos(), &model).len(), count, "{constraint}");
+    }
+}
+
 #[test]
 fn tables_and_elements() {
     assert_agrees(

@@ -81,8 +81,17 @@ impl Compilation {
 
     /// For a finished compilation. It takes a moment to load, so start it before searching.
     pub fn formatter(&mut self) -> Result<Formatter> {
+        let output_model = self.folder.path().join(OUTPUT_MODEL_FILE);
+        // The compiler may say so whether an optional variable occurs, and leave it undefined.
+        let text = fs::read(&output_model)?;
+        if memchr::memmem::find(&text, b"= int_ne(").is_some() {
+            fs::write(
+                &output_model,
+                [&text[..], b"\ntest int_ne(int: a, int: b) = a != b;\n"].concat(),
+            )?;
+        }
         let mut command = self.tools.formatter();
-        command.arg(self.folder.path().join(OUTPUT_MODEL_FILE));
+        command.arg(output_model);
         self.process = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         Formatter::of(&mut self.process.child)
     }

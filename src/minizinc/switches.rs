@@ -314,8 +314,8 @@ mod tests {
             "a \\/ b /\\ forall (i in S) (p)",
             "a <-> b -> forall (i in S) (p)",
             "a = forall (i in S) (p)",
-            "not let { int: n = 1 } in a /\\ forall (i in S) (p)",
-            "let { var 1..2: y = x } in forall (i in S) (p)",
+            "not let {int: n = 1} in a /\\ forall (i in S) (p)",
+            "let {var 1..2: y = x} in forall (i in S) (p)",
         ] {
             assert_eq!(pieces(expression), [format!("[] {expression}")]);
         }

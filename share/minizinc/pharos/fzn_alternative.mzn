@@ -12,5 +12,8 @@ predicate fzn_alternative(
     span_duration = ([0] ++ array1d(duration))[taken + 1] /\
     forall (option in index_set(options)) (
       (occurs(options[option]) <-> taken = option) /\
-      int_eq_imp(deopt(options[option]), deopt(span_start), occurs(options[option]))
+      % A start that is known to be absent has no value to ask for.
+      if ub(occurs(options[option])) = 1 /\ ub(occurs(span_start)) = 1 then
+        int_eq_imp(deopt(options[option]), deopt(span_start), occurs(options[option]))
+      endif
     );

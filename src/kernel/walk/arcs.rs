@@ -4,11 +4,12 @@
 //! are computed for each pair of stops. If the objective has none, as when it adds up arrival
 //! times, the arrays that are looked up in the same way still tell which stops are near.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::Builder;
 use super::expression::{Expression, NodeId, Summand};
 use super::graph::{Fidelity, Function, Graph, Sequence, SequenceId};
+use super::permutations::SHORTEST;
 use crate::kernel::layout::{FORBIDDEN_ARC, Form};
 use crate::model::{Global, Model, View};
 
@@ -212,14 +213,18 @@ impl Builder {
                 Global::Count(global) => &global.items,
                 _ => continue,
             };
-            let mut members: Vec<_> = items
+            let members: Vec<_> = items
                 .iter()
                 .map(|item| NodeId::from(item.variable))
                 .filter(|id| id.index() > 0)
                 .collect();
-            members.dedup();
             let is_input = |id: &NodeId| matches!(self.graph[*id].function, Function::Input(_));
-            if !members.iter().all(is_input) || survey.neighbours(&members).is_none() {
+            let are_distinct = members.iter().collect::<FxHashSet<_>>().len() == members.len();
+            if members.len() < SHORTEST
+                || !are_distinct
+                || !members.iter().all(is_input)
+                || survey.neighbours(&members).is_none()
+            {
                 continue;
             }
             let hull = members

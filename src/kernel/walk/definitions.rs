@@ -187,10 +187,8 @@ impl Definer<'_> {
                         rule.as_equation().is_some_and(|equation| self.solve(equation))
                     }
                     (_, Some(result)) if self.missing[place] == 0 => {
-                        let value = self.routed[place].map_or_else(
-                            || self.builder.compute(self.clues.model, relation),
-                            Expression::from,
-                        );
+                        let value = self.routed[place]
+                            .map_or_else(|| self.builder.compute(relation), Expression::from);
                         let fits = matches!(relation, Relation::Other(Constraint::Lookup { index, values, .. }) if self.fits(*index, values, result));
                         self.settle(result, value, fits);
                         true

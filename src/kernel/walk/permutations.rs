@@ -15,7 +15,7 @@ use crate::kernel::layout::Form;
 use crate::model::{Constraint, Global, Model, VariableId, View};
 
 /// Shorter ones leave too few moves to get anywhere.
-const SHORTEST: usize = 4;
+pub const SHORTEST: usize = 4;
 
 /// Variables that take each of `values` once. A member's own value is the rank among those.
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::builder::{Builder, INDICATED_VALUES, bounded};
 use super::expression::{Expression, NodeId};
-use super::graph::{ABOVE_ALL, BELOW_ALL, Function};
+use super::graph::{ABOVE_ALL, BELOW_ALL, Function, Node};
 use super::relations::{Column, Relation, Rule};
 use crate::int_set::IntSet;
 use crate::model::{AllDifferent, Constraint, Cumulative, Global, Interval, Model, Span, View};
@@ -29,11 +29,11 @@ impl Builder {
     }
 
     /// What the [result](Relation::result) of a relation must equal.
-    pub fn compute(&mut self, model: &Model, relation: &Relation) -> Expression {
+    pub fn compute(&mut self, relation: &Relation) -> Expression {
         match *relation {
             Relation::Reified(ref rule) => self.member(rule.sum.clone(), &rule.allowed),
             Relation::Element { index, items, .. } => {
-                let (low, high) = model.domains[index.variable.index()].bounds();
+                let Node { low, high, .. } = self.graph[index.variable.into()];
                 let selected = (low..=high).map(|value| items[index.apply(value) as usize].into());
                 self.element(index.variable.into(), selected.collect()).into()
             }
@@ -72,7 +72,7 @@ impl Builder {
                 self.check_global(model, global)?;
             }
             _ => {
-                let computed = self.compute(model, relation);
+                let computed = self.compute(relation);
                 self.require_equal(computed, relation.result().expect("it is a function"));
             }
         }
