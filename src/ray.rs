@@ -182,6 +182,11 @@ impl<'a> Cone<'a> {
         if call.variables().all(|id| self.columns[id.0 as usize].is_none()) {
             return;
         }
+        // Along a ray, a rounded weight would turn its error into a gain.
+        let is_rounded = |item: &Argument| matches!(*item, Argument::Float(value) if value.is_finite() && !Number::of_literal(value).is_exact());
+        if call.arguments.iter().flat_map(items).any(is_rounded) {
+            return call.arguments.iter().for_each(|argument| self.hold_still(argument));
+        }
         let (is_true, arguments) = match (call.reification, &call.arguments[..]) {
             (Reification::Full | Reification::Half, [rest @ .., control]) => {
                 (self.value(control).is_one(), rest)

@@ -184,8 +184,17 @@ pub fn solve(
     outcome.float_objective = verify::float_objective(program, &best).map(OrderedFloat);
     // A leaf's linear program finds the rays that change only continuous floats.
     let found = search.hub.lock().solutions.best_objective().map(|best| task.model.figure(best));
+    let has_leaf_ray = found.is_some_and(|best| best.as_float().is_infinite());
+    let completion =
+        search.hub.lock().solutions.pool.first().and_then(|best| best.completion.clone());
+    if completion.is_some_and(|completion| completion.has_doubtful_ray) {
+        log::warn!(
+            "the objective seems to have no bound, but that may rest on a rounded coefficient"
+        );
+        return Ok(Outcome { exhausted: false, objective_bound: None, ..outcome });
+    }
     if is_unbounded
-        || found.is_some_and(|best| best.as_float().is_infinite())
+        || has_leaf_ray
         || (seeks_ray && outcome.exhausted && ray::starts_at(program, &best))
     {
         return Ok(Outcome {

@@ -167,7 +167,6 @@ impl Model {
     }
 
     /// Whether `solution` lies within the domains and meets every constraint.
-    #[cfg(test)]
     pub fn holds(&self, solution: &[i64]) -> bool {
         self.domains.iter().zip(solution).all(|(domain, &value)| domain.contains(value))
             && self.constraints.iter().all(|constraint| constraint.holds(solution))

@@ -75,6 +75,9 @@ impl Function {
         let is_small_whole = |exponent: &Number| {
             exponent.value.is_int() && exponent.nearest().abs() <= LARGEST_EXACT_POWER as f64
         };
+        // What counts as 0 must not become a clear value, as in a multiple of cos(π/2).
+        let settled = |each: &Number| if each.sign().is_eq() { Number::ZERO } else { each.clone() };
+        let arguments = &Vec::from_iter(arguments.iter().map(settled))[..];
         let library = |value: f64| value.is_finite().then(|| (exactly(value), false));
         let (value, is_exact) = match (self, arguments) {
             (Self::Maximum, _) => return arguments.iter().max_by_key(|each| &each.value).cloned(),

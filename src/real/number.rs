@@ -61,8 +61,8 @@ impl Number {
     /// The compiler prints 1/3 and 0.1 + 0.2 as long decimals, so a finite literal is read as the
     /// simple number within rounding of it, if there is one.
     pub fn of_literal(literal: f64) -> Self {
-        let simple = simplest_near(literal, ROUNDING)
-            .or_else(|| decimal_near(literal, WRITTEN_DIGITS, 0.0))
+        let simple = decimal_near(literal, WRITTEN_DIGITS, 0.0)
+            .or_else(|| simplest_near(literal, ROUNDING))
             .or_else(|| decimal_near(literal, COMPUTED_DIGITS, ROUNDING))
             .or_else(|| simplest_near(literal, CANCELLATION));
         let rounded = || Self { value: exactly(literal), noise: NOISE * literal.abs() };

@@ -210,7 +210,7 @@ fn every_record_is_right_in_teams_of_32_on_oclgrind() {
         let mixed = seeds(12).map(|seed| Case::new(harness::mixed(seed, Size::Small)));
         mixed.filter(|case| is_brief(case, 2)).for_each(|case| trial.check(&case));
         trial.complete();
-        walk::tests::check_on_opencl("gpu:0", 8, seeds(6));
+        walk::tests::check_on_opencl("gpu:0", 8, 6);
         return println!("{FINISHED}");
     }
     let test = "tests::runtimes::every_record_is_right_in_teams_of_32_on_oclgrind";

@@ -45,6 +45,8 @@ pub fn is(wanted: bool, predicate: FloatPredicate, arguments: Arguments<'_>) -> 
         Min => equal(float(0).min(float(1)), float(2)),
         ArrayMaximum => equal(floats(1).fold(f64::NEG_INFINITY, f64::max), float(0)),
         ArrayMinimum => equal(floats(1).fold(f64::INFINITY, f64::min), float(0)),
+        // Near 0 a root magnifies the rounding of its argument.
+        Apply(Function::Sqrt) if float(1) == 0.0 => equal(float(0), 0.0),
         Apply(function) => equal(value(function, float), float(arguments.len() - 1)),
         FromInt => equal(arguments.int(0) as f64, float(1)),
         Element => {

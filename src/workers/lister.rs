@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
+use ordered_float::OrderedFloat;
 
 use super::messages::{Find, Inbox, Limit, Outbox, Solution, Status, Worker};
 use super::task::{Order, Task};
@@ -33,7 +34,7 @@ pub struct Lister<'a> {
     /// Printed floats that are not exact, so that other integers may give the same.
     rounded: Vec<QuantityId>,
     /// If there are any such: the outputs and their bits, for each solution so far.
-    seen: BTreeSet<Vec<i64>>,
+    seen: BTreeSet<(Vec<i64>, Vec<OrderedFloat<f64>>)>,
     has_found: bool,
 }
 
@@ -98,9 +99,22 @@ impl<'a> Lister<'a> {
         };
         let sources = model.source_values(&solution.values);
         let values = floats.evaluate(|source| sources[source]).expect("a solution is defined");
-        let rounded = self.rounded.iter().map(|&id| values.of(id).nearest().to_bits() as i64);
-        let outputs = model.outputs.iter().map(|view| view.value_in(&solution.values));
-        self.seen.insert(outputs.chain(rounded).collect())
+        let rounded: Vec<_> = self.rounded.iter().map(|&id| values.of(id)).collect();
+        let outputs: Vec<_> =
+            model.outputs.iter().map(|view| view.value_in(&solution.values)).collect();
+        // Values within each other's noise are the same.
+        let shifted = |by: f64| {
+            rounded
+                .iter()
+                .map(|each| OrderedFloat(each.nearest() + by * each.noise))
+                .collect::<Vec<_>>()
+        };
+        let (lows, highs) = (shifted(-2.0), shifted(2.0));
+        let is_near =
+            |other: &[_]| (0..other.len()).all(|at| (lows[at]..=highs[at]).contains(&other[at]));
+        let mut near =
+            self.seen.range((outputs.clone(), lows.clone())..=(outputs.clone(), highs.clone()));
+        !near.any(|(_, other)| is_near(other)) && self.seen.insert((outputs, shifted(0.0)))
     }
 }
 

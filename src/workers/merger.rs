@@ -102,7 +102,7 @@ mod tests {
             for (view, value) in task.model.sources.iter().zip(sources) {
                 values[view.variable.index()] = view.invert(value);
             }
-            assert!(task.is_solution(&values));
+            assert!(task.model.holds(&values));
             task.solution(values)
         };
         let empty = solution([0; 5]);

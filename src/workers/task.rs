@@ -165,11 +165,6 @@ impl Task {
         self.walk_image.get_or_init(build).as_ref()
     }
 
-    pub fn is_solution(&self, values: &[i64]) -> bool {
-        self.model.domains.iter().zip(values).all(|(domain, &value)| domain.contains(value))
-            && self.model.constraints.iter().all(|constraint| constraint.holds(values))
-    }
-
     /// By their positions in the model.
     pub fn constraints_of(&self, variable: VariableId) -> &[u32] {
         let list = || {

@@ -231,7 +231,7 @@ impl<'a> Walks<'a> {
         self.counts.work += self.image.words.len() as u64 / 4;
         let values = self.image.values(&self.walkers.best_state(team)?);
         // The others prune by a solution before it is verified, so it is checked here as well.
-        let holds = self.task.is_solution(&values);
+        let holds = self.task.model.holds(&values);
         debug_assert!(holds, "the local search took a wrong state for a solution");
         let finder = if anneals { "Annealing" } else { "Chase" }.into();
         Ok(holds.then(|| Find { solution: self.task.solution(values), rank: Rank::new(), finder }))

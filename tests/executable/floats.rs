@@ -134,3 +134,30 @@ fn bounds_that_cannot_matter_bring_no_warning() {
         assert_eq!((printed.status(), &printed.errors[..]), (Some(COMPLETE), ""));
     }
 }
+
+#[test]
+fn rounding_decides_no_answer() {
+    let column =
+        "var 1..3: i; var 0.0..1.0: x; constraint x + sqrt(i) <= sqrt(2.0); solve maximize i;";
+    assert_eq!(solve("-s", column).statistic("objective"), 2.0);
+    for (model, count) in [
+        ("var 1..3: r; var 0..3: k; constraint r * cos(k * 3.141592653589793 / 2.0) > 0.0;", 3),
+        ("var 2..3: i; constraint sqrt(sqrt(i) * sqrt(i) - i) <= 0.5;", 2),
+        ("var 0..2: a; var 0..2: b; constraint 0.36997379597 * a + 1e-11 * b = 0.36997379598;", 1),
+        ("var 1..12: i; var 1..12: j; var float: y = ln(i) + ln(j); output [show(y)];", 59),
+    ] {
+        assert_eq!(solve("--count", model).statistic("solutions"), f64::from(count), "{model}");
+    }
+}
+
+/// The compiler prints `1 / c` rounded, and the optimum is 0.
+#[test]
+fn a_rounded_coefficient_makes_no_ray() {
+    for model in [
+        "var 0.0..infinity: x; var 0.0..infinity: y; constraint x >= y / c; solve minimize c * x - y;",
+        "var 0..infinity: y; var float: x; constraint x = y / c; solve minimize c * x - y;",
+    ] {
+        let printed = solve("-t 2000", &format!("float: c = 1.08374619; {model}"));
+        assert_ne!(printed.status(), Some(UNBOUNDED), "{model}");
+    }
+}

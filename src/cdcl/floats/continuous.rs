@@ -19,6 +19,8 @@ const CLEAR_MARGIN: f64 = 1e-10;
 /// by the rounding of their numbers. So many such contradictions are mended at one leaf.
 const ROUNDING: f64 = 1e-13;
 const MOST_MENDED: usize = 100;
+/// A ray that gains less than this share of the greatest gain may do so only by rounding.
+const CLEAR_GAIN: f64 = 1e-11;
 
 pub fn tolerance(objective: f64, is_continuous: bool) -> f64 {
     RELATIVE_TOLERANCE * objective.abs() + if is_continuous { ABSOLUTE_TOLERANCE } else { 0.0 }
@@ -28,6 +30,8 @@ pub struct Strict {
     pub closure: Problem,
     /// The rows that must have some slack.
     pub strict: Vec<usize>,
+    /// By row: how far rounding may have moved its limit.
+    pub noises: Vec<f64>,
     /// The objective is this plus the gains.
     pub offset: f64,
 }
@@ -60,6 +64,19 @@ impl Strict {
         }
     }
 
+    /// For an unbounded program: whether some ray gains more than rounded weights could explain.
+    pub fn has_clear_ray(self) -> bool {
+        let mut cone = self.closure;
+        cone.rows.iter_mut().for_each(|row| row.limit = Rational::ZERO);
+        for limits in &mut cone.limits {
+            let reach =
+                |side: usize, sign: i64| Some((sign * i64::from(limits[side].is_none())).into());
+            *limits = [reach(0, -1), reach(1, 1)];
+        }
+        let greatest = cone.gains.iter().map(|gain| nearest(gain).abs()).fold(0.0, f64::max);
+        matches!(cone.solve(|_| false), Verdict::Optimal(ray) if nearest(&ray.value) > CLEAR_GAIN * greatest)
+    }
+
     /// Moves the limit of one row by just enough to void a refutation, if that is mere rounding.
     fn mend(&mut self, multipliers: &[Rational]) -> Option<()> {
         let Problem { rows, limits, .. } = &self.closure;
@@ -69,10 +86,12 @@ impl Strict {
         let weight = |row: usize| nearest(&multipliers[row]).abs() * rows[row].largest_term(&ends);
         let heaviest =
             used.clone().max_by(|&left, &right| weight(left).total_cmp(&weight(right)))?;
+        let noise: f64 =
+            used.clone().map(|row| nearest(&multipliers[row]).abs() * self.noises[row]).sum();
         let excess = self
             .closure
             .excess(multipliers)
-            .filter(|excess| nearest(excess) < ROUNDING * weight(heaviest))?;
+            .filter(|excess| nearest(excess) < ROUNDING * weight(heaviest) + noise)?;
         if used.into_iter().any(|row| self.strict.contains(&row)) {
             return None;
         }

@@ -178,7 +178,11 @@ impl<Source: Fn(usize) -> i64> Judge<'_, Source> {
         };
         let point = point.iter().map(nearest).collect();
         let (Some(gain), Some(best)) = (gain, best) else {
-            let completion = Completion { point, grade: gain.map(|_| grade(f64::INFINITY)) };
+            let has_doubtful_ray = gain.is_some()
+                && self.floats.have_rounded_weights()
+                && !self.program(rows, gain, values, &decided_gain.value).has_clear_ray();
+            let completion =
+                Completion { point, grade: gain.map(|_| grade(f64::INFINITY)), has_doubtful_ray };
             return Ok(Completed { completion, ceiling: None });
         };
         let value = nearest(&(best.value + &decided_gain.value));
@@ -186,6 +190,7 @@ impl<Source: Fn(usize) -> i64> Judge<'_, Source> {
         let tolerated = value + decided_gain.noise + tolerance(value, !gain.is_decided());
         Ok(Completed {
             completion: Completion {
+                has_doubtful_ray: false,
                 point,
                 grade: Some(grade(tolerated.min(f64::MAX)).max(ceiling)),
             },
@@ -226,6 +231,7 @@ impl<Source: Fn(usize) -> i64> Judge<'_, Source> {
         Strict {
             closure: Problem { limits, gains, rows: rows.iter().map(inequality).collect() },
             strict: (0..rows.len()).filter(|&row| rows[row].sense == Sense::Negative).collect(),
+            noises: rows.iter().map(|row| values.of_form(&row.form).noise).collect(),
             offset: nearest(offset),
         }
     }

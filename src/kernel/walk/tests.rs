@@ -1,7 +1,5 @@
 //! The kernel's states against the model: truthful always, and nearly always the optimum at last.
 
-use std::ops::Range;
-
 use super::{WalkImage, Walkers};
 use crate::kernel::device::opencl::{self, Overrides};
 use crate::kernel::device::{self, Device, Selection};
@@ -79,16 +77,17 @@ fn walks_are_truthful_and_reach_the_optimum() {
     assert!(solvable > 500 && 100 * solved >= 97 * solvable, "{solved} of {solvable}");
 }
 
-pub fn check_on_opencl(device: &str, team_size: usize, seeds: Range<u64>) {
+pub fn check_on_opencl(device: &str, team_size: usize, models: usize) {
     let found = Selection::parse(device).unwrap().named.remove(0);
     let shape = Overrides { teams: 2, team_size, ..Overrides::default() };
-    let cases = seeds.flat_map(|seed| prepare(&Case::new(harness::mixed(seed, Size::Small))));
+    let cases = (0..).flat_map(|seed| prepare(&Case::new(harness::mixed(seed, Size::Small))));
     let open = |image: &WalkImage| opencl::open_for_walks(&found, &image.words, shape).unwrap();
-    let solved = cases.filter_map(|(model, image)| walk(&model, &image, open(&image), 400));
+    let solved =
+        cases.take(models).filter_map(|(model, image)| walk(&model, &image, open(&image), 400));
     assert!(solved.count() > 0);
 }
 
 #[test]
 fn walks_are_truthful_on_pocl() {
-    check_on_opencl("cpu:0", 1, seeds(30));
+    check_on_opencl("cpu:0", 1, 20);
 }

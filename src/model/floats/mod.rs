@@ -108,6 +108,8 @@ pub struct Completion {
     pub point: Vec<f64>,
     /// Of a graded objective: the grade up to which another solution would be no real improvement.
     pub grade: Option<i64>,
+    /// Whether its objective is unbounded, but perhaps only by the rounding of a weight.
+    pub has_doubtful_ray: bool,
 }
 
 impl Floats {
@@ -119,6 +121,12 @@ impl Floats {
     pub fn need_completion(&self) -> bool {
         !(self.columns.is_empty() && self.rows.is_empty() && self.untabulated.is_empty())
             || self.graded().is_some()
+    }
+
+    pub fn have_rounded_weights(&self) -> bool {
+        let forms =
+            self.rows.iter().map(|row| &row.form).chain(self.graded().map(|graded| graded.1));
+        forms.flat_map(Form::columns).any(|(_, weight)| !weight.is_exact())
     }
 
     pub fn have_continuous_output(&self) -> bool {

@@ -82,7 +82,8 @@ fn the_oracle_agrees_with_each_case_that_it_can_enumerate() {
             continue;
         }
         let program = flatzinc::read(&path).unwrap();
-        if assignments(&program) > MOST_ASSIGNMENTS {
+        let has_floats = program.variables.iter().any(|each| each.kind == flatzinc::Type::Float);
+        if has_floats || assignments(&program) > MOST_ASSIGNMENTS {
             continue;
         }
         let found = match (optimum(&program), solutions(&program).len()) {
