@@ -28,7 +28,7 @@ typedef ulong u64;
 #define LANE (TEAM_SIZE == 1 ? 0 : (i32)get_local_id(0))
 #define count_bits(bits) ((i32)popcount((u32)(bits)))
 #define highest_bit(bits) (31 - (i32)clz((u32)(bits)))
-#define lowest_bit(bits) highest_bit((bits) & (0u - (bits)))
+INLINE i32 lowest_bit(u32 bits) { return highest_bit(bits & (0u - bits)); }
 #define invariant(team, condition)                                                                 \
     do {                                                                                           \
         if (CHECKED && !(condition))                                                               \
@@ -72,7 +72,7 @@ INLINE i32 highest_bit(u32 bits) {
     _BitScanReverse(&position, bits);
     return (i32)position;
 }
-#define lowest_bit(bits) highest_bit((bits) & (0u - (bits)))
+INLINE i32 lowest_bit(u32 bits) { return highest_bit(bits & (0u - bits)); }
 #else
 #define count_bits(bits) __builtin_popcount((u32)(bits))
 #define highest_bit(bits) (31 - __builtin_clz(bits))
