@@ -12,8 +12,13 @@ const BUCKET_BITS: u32 = 7;
 /// The database is halved when it reaches a count that grows between these, or this many literals.
 const FIRST_LIMIT: usize = 1_500;
 const LIMIT_GROWTH: usize = 150;
-const LAST_LIMIT: usize = 200_000;
+const LAST_LIMIT: usize = 10_000;
 const LITERAL_LIMIT: usize = 1 << 23;
+/// The count goes beyond its last limit, as far as this, only for the nogoods behind one branch.
+const DEEPEST_LIMIT: usize = 200_000;
+/// Watches wander, and each list keeps the most room that it has needed. So the lists are made
+/// anew once this many nogoods have been learnt.
+const NOGOODS_PER_RENEWAL: u64 = 1 << 13;
 /// A nogood over this few decision levels outlasts all others.
 const GLUE_LBD: u32 = 2;
 /// In place of an LBD: it is never dropped, and does not count towards the limits.
@@ -83,6 +88,7 @@ pub struct Nogoods {
     /// How many of the nogoods are permanent, and their room in the arena.
     permanent: (usize, usize),
     clock: u64,
+    renewed: u64,
     pub work: u64,
 }
 
@@ -294,6 +300,11 @@ impl Nogoods {
         }
         self.arena.clear();
         self.permanent = (0, 0);
+        if self.clock >= self.renewed + NOGOODS_PER_RENEWAL {
+            self.channels.iter_mut().for_each(|channel| channel.first_list = NO_LISTS);
+            self.lists.clear();
+            self.renewed = self.clock;
+        }
     }
 
     /// Keeps the better half, without what the root has decided; the trail must be at level 0.
@@ -327,7 +338,7 @@ impl Nogoods {
         for (record, literals) in kept.into_iter().filter(|(_, literals)| literals.len() >= 2) {
             self.insert(&literals, record.lbd, record.last_used);
         }
-        self.limit = (self.limit + LIMIT_GROWTH).max(2 * current).min(LAST_LIMIT);
-        2 * current <= LAST_LIMIT
+        self.limit = (self.limit + LIMIT_GROWTH).min(LAST_LIMIT).max(2 * current);
+        self.limit <= DEEPEST_LIMIT
     }
 }
