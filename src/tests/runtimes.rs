@@ -7,8 +7,13 @@ use std::process::Command;
 use strum::VariantArray;
 
 use super::{DOMAINS, one_worker};
+use crate::kernel::device::opencl::{self, Overrides};
+use crate::kernel::device::{self, Device, Selection};
 use crate::kernel::image::Image;
-use crate::kernel::layout::{KIND_LIMIT, Kind, Propagator, Queue};
+use crate::kernel::layout::{
+    Goal, KIND_LIMIT, Kind, Orders, Propagator, Queue, TACTIC_COUNT, Tactic, TacticOrders, WHOLE,
+};
+use crate::kernel::teams::Squad;
 use crate::kernel::walk;
 use crate::options::{Memory, Options, Strategy};
 use crate::tests::harness::{self, Case, Question, Size, classics, seeds};
@@ -199,6 +204,35 @@ fn every_predicate_and_record_is_right_on_pocl() {
     }
     seeds(30).for_each(|seed| trial.check(&Case::new(harness::mixed(seed, Size::Small))));
     trial.complete();
+}
+
+/// Exploring proves nothing, so no answer would show that the two compilers read it differently.
+#[test]
+fn a_team_explores_alike_on_the_host_and_on_pocl() {
+    let options = Options { strategy: Strategy::Lns, ..one_worker() };
+    let task = Case::new(classics::ruler(10)).prepare(&options).job.unwrap().task;
+    let mut tactics = [TacticOrders::default(); TACTIC_COUNT as usize];
+    for tactic in [Tactic::AnnotatedDive, Tactic::RandomSubset, Tactic::Graph] {
+        tactics[tactic as usize] = TacticOrders { weight: 1, size: WHOLE / 2, failures: 8 };
+    }
+    let orders = Orders {
+        goal: Goal::Optimise as i64,
+        budget: 1_000_000,
+        idle_limit: 1,
+        tactics,
+        ..Orders::default()
+    };
+    let explore = |device: Box<dyn Device + '_>| {
+        let mut squad = Squad::new(device, &task.image, task.capacity, 1).unwrap();
+        squad.holdings.assign_roles(0);
+        let tallies = squad.launch(orders, task.image.objective_bounds().0).unwrap().tally.tactics;
+        tallies.map(|tally| (tally.exhausted, tally.cut_off, tally.improved))
+    };
+    let found = Selection::parse("cpu:0").unwrap().named.remove(0);
+    let shape = Overrides { teams: 1, ..Overrides::default() };
+    let on_host = explore(device::host(&task.image));
+    assert!(on_host.iter().any(|&(_, cut_off, _)| cut_off > 5), "{on_host:?}");
+    assert_eq!(explore(opencl::open(&found, &task.image, shape).unwrap()), on_host);
 }
 
 /// A process chooses its OpenCL drivers once, so this test starts itself again under Oclgrind.
