@@ -123,6 +123,7 @@ typedef struct {
     word solution_capacity;
     word outbox_words;
     TacticOrders tactics[TACTIC_COUNT];
+    TacticOrders island_tactics[TACTIC_COUNT];
 } Orders;
 
 /* Shared by all teams, and only changed atomically. */
@@ -136,6 +137,7 @@ typedef struct {
     word target;           /* The least objective that is still of interest. */
     word broken_line;
     TacticTally tactics[TACTIC_COUNT];
+    TacticTally island_tactics[TACTIC_COUNT];
 } Tally;
 
 typedef enum {
@@ -158,6 +160,14 @@ typedef struct {
     word peak_depth;
 } Effort;
 
+/* What an exploring team has to do with an island; all 0 if it works on the pool's solutions. */
+typedef struct {
+    word rests;     /* It is the island's keeper, and the others read its solution. */
+    word keeper;    /* How many teams after it that one comes; 0 while the island has none. */
+    word objective; /* Of the keeper's solution. */
+    word kick;      /* If not 0, it takes any solution of a neighbourhood so many times as large. */
+} Berth;
+
 /* The part of a team's state that the host sees. */
 typedef struct {
     word status;
@@ -166,10 +176,12 @@ typedef struct {
     word length;     /* Of its path. */
     word kept;       /* The steps at its start that this launch has left as they were. */
     word first_step; /* Of the other steps' copy in the paths buffer. */
+    word has_solution;
     word fresh;      /* Its solution was found in this launch. */
     word objective;  /* Of that solution. */
     word finder;     /* The Tactic that found it, or TACTIC_COUNT for complete search. */
     word seed;
+    Berth berth;
     Effort effort;
 } Report;
 

@@ -76,6 +76,8 @@ INLINE void run_team(Buffers buffers, i32 number, i32 teams, Team *team) {
     global Tally *tally = (global Tally *)(buffers.control + sizeof(Orders) / sizeof(word));
     global Report *report = (global Report *)(tally + 1) + number;
     global word *memory = buffers.memory + (size_t)number * (size_t)orders->shape.size;
+    if (report->berth.rests)
+        return;
     Search search = {.orders = orders,
                      .tally = tally,
                      .inbox = buffers.inbox,

@@ -15,7 +15,7 @@ INLINE bool should_stop(Team *team, Search *search) {
 
 INLINE void charge_tactic(Team *team, Search *search, i32 *charged) {
     if (search->at.exploring)
-        count_for_tactic(&search->tally->tactics[search->at.tactic].work,
+        count_for_tactic(&tally_of(search)->work,
                          (team->work[LANE] - *charged + WORK_UNIT / 2) / WORK_UNIT);
     *charged = team->work[LANE];
 }
@@ -38,7 +38,7 @@ INLINE Then advance(Team *team, Search *search) {
         check_fixpoint(team);
     if (at->fixing) {
         at->fixing = false;
-        fix_neighbourhood(team, (Tactic)at->tactic, (i32)search->orders->tactics[at->tactic].size);
+        fix_neighbourhood(team, (Tactic)at->tactic, neighbourhood_size(search));
         return THEN_PROPAGATE;
     }
     if (at->depth == search->report.length) {
@@ -72,9 +72,7 @@ INLINE void search_until_stopped(Team *team, Search *search) {
             next_check = team->work[LANE] + WORK_BETWEEN_CHECKS;
         }
         if (report->status == STATUS_IDLE) {
-            if (at->exploring)
-                begin_episode(team, search);
-            else if (!take_subproblem(team, search))
+            if (!(at->exploring ? begin_episode(team, search) : take_subproblem(team, search)))
                 break;
             report->status = STATUS_BUSY;
         }

@@ -51,12 +51,13 @@ INLINE void keep_solution(Team *team, Search *search) {
     /* A full trail may have turned the bound away. */
     if (search->report.fresh && objective < search->report.objective)
         return;
-    if (search->at.exploring && search->at.has_solution && objective > search->report.objective)
+    if (search->at.exploring && search->report.has_solution &&
+        objective > search->report.objective && !is_islander(search))
         send_difference(team, search, objective - search->report.objective);
     write_solution(team, IN_MEMORY(team, word, solution));
     if (search->at.exploring)
         raise_episode_target(search, objective);
-    search->at.has_solution = search->report.fresh = true;
+    search->report.has_solution = search->report.fresh = true;
     search->report.objective = objective;
     search->report.finder = search->at.tactic;
     if (LANE == 0)
@@ -67,7 +68,7 @@ INLINE Then handle_solution(Team *team, Search *search) {
     Goal goal = (Goal)search->orders->goal;
     if (goal == GOAL_OPTIMISE) {
         keep_solution(team, search);
-        return THEN_BACKTRACK;
+        return search->report.berth.kick ? THEN_FINISH : THEN_BACKTRACK;
     }
     /* A count needs one solution to show, and is given no room for more. */
     bool wanted = goal != GOAL_COUNT ||

@@ -14,7 +14,6 @@ typedef struct {
     word mark;   /* The trail's length when the current level began. */
     word facts_version;
     word exploring;
-    word has_solution;
     Style style;
     /* For exploring. */
     word tactic;
@@ -44,6 +43,20 @@ typedef struct {
     Report report;
     Position at;
 } Search;
+
+INLINE bool is_islander(const Search *search) {
+    return search->report.berth.keeper || search->report.berth.kick;
+}
+
+INLINE global const TacticOrders *tactics_of(const Search *search) {
+    return is_islander(search) ? search->orders->island_tactics : search->orders->tactics;
+}
+
+/* Of the episode in hand. */
+INLINE volatile global TacticTally *tally_of(const Search *search) {
+    volatile global Tally *tally = search->tally;
+    return (is_islander(search) ? tally->island_tactics : tally->tactics) + search->at.tactic;
+}
 
 INLINE global word *counter(volatile global word *field) { return (global word *)field; }
 

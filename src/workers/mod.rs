@@ -6,9 +6,11 @@
 mod cores;
 mod floats;
 mod greedy;
+mod islands;
 mod learner;
 mod lister;
 mod lns;
+mod magnitude;
 mod merger;
 mod messages;
 mod peer;

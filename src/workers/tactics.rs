@@ -128,6 +128,11 @@ impl Tactics {
         episodes(tallies) as u64
     }
 
+    /// Episodes a team since the best solution last improved.
+    pub fn fruitless(&self) -> f64 {
+        self.fruitless
+    }
+
     pub fn note_improvement(&mut self) {
         self.fruitless = 0.0;
     }

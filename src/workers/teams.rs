@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::islands::Islands;
 use super::merger::Merger;
 use super::messages::{
     Account, Bounds, Demand, Find, Inbox, Outbox, Outlook, Solution, Status, Worker,
@@ -48,6 +49,7 @@ pub struct Teams<'a> {
     duty: Duty,
     squad: Squad<'a>,
     tactics: Tactics,
+    islands: Islands,
     stalls: Stalls<'a>,
     merger: Merger,
     /// Of each team in the next launch.
@@ -85,6 +87,7 @@ impl<'a> Teams<'a> {
             duty,
             squad: Squad::new(device, &task.image, task.capacity, seed)?,
             tactics: Tactics::new(task, &task.image.header),
+            islands: Islands::new(task, seed),
             stalls: Stalls::new(task),
             merger: Merger::default(),
             budget: FIRST_BUDGET,
@@ -217,6 +220,7 @@ impl<'a> Teams<'a> {
                 Goal::List => self.task.solution_limit.min(256 + 4 * teams as u64) as i64,
             },
             tactics: self.tactics.orders(self.task),
+            island_tactics: self.islands.tactics.orders(self.task),
             ..Orders::default()
         }
     }
@@ -226,7 +230,9 @@ impl<'a> Teams<'a> {
         let mut counts = Counts::default();
         harvest.efforts.iter().for_each(|&(effort, _)| counts.add(&effort.into()));
         let divers = self.squad.teams() - self.squad.holdings.complete_teams;
-        counts.restarts = self.tactics.observe(&harvest.tally.tactics, divers);
+        counts.restarts =
+            self.tactics.observe(&harvest.tally.tactics, divers - self.islands.teams())
+                + self.islands.observe(&harvest.tally.island_tactics, &self.squad.holdings.reports);
         counts
     }
 
@@ -258,6 +264,13 @@ impl<'a> Teams<'a> {
         self.squad.make_room()?;
         self.squad.holdings.assign_roles(complete_teams.min(self.squad.teams()));
         self.send_bulletin()?;
+        if let Some(best) = self.bulletin.pool.first() {
+            self.islands.give_orders(
+                &mut self.squad.holdings,
+                best.objective,
+                self.tactics.fruitless(),
+            );
+        }
         let least = self.task.image.objective_bounds().0;
         let target = self.bulletin.best.map_or(least, |best| best + 1);
         let started = Instant::now();
@@ -272,7 +285,10 @@ impl<'a> Teams<'a> {
         let finds = harvest.solutions.into_iter().map(|sighting| Find {
             solution: self.task.solution(sighting.values),
             rank: sighting.rank,
-            finder: sighting.tactic.map_or("Complete".into(), tactics::name),
+            finder: match sighting.is_from_island {
+                true => "Island".into(),
+                false => sighting.tactic.map_or("Complete".into(), tactics::name),
+            },
         });
         Ok(Outbox { counts, counted, finds: finds.collect(), ..Outbox::default() })
     }

@@ -11,6 +11,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+use super::magnitude::Magnitude;
 use super::messages::{Find, Inbox, Outbox, Solution, Status, Worker};
 use super::task::Task;
 use crate::kernel::Counts;
@@ -23,7 +24,7 @@ use crate::kernel::walk::{WalkImage, Walkers};
 const FIRST_BUDGET: f64 = 2000.0;
 const ISLAND_TEAMS: usize = 32;
 
-/// Each epoch draws its settings from these ranges, every order of magnitude being as likely.
+/// Each epoch draws its settings from these ranges.
 /// The odds against a loss of objective at its start; at its end they are [`LAST_ODDS`].
 const FIRST_ODDS: Range<f64> = 6.0..300.0;
 const LAST_ODDS: f64 = 10_000.0;
@@ -122,10 +123,6 @@ impl<'a> Walks<'a> {
         self.best.as_ref().map(|best| best.objective)
     }
 
-    fn draw(&mut self, range: Range<f64>) -> f64 {
-        range.start * (range.end / range.start).powf(self.random.f64())
-    }
-
     fn draw_epoch(&mut self) -> Epoch {
         let usual_odds = match self.task.model.objective {
             None => 0.0,
@@ -135,11 +132,11 @@ impl<'a> Walks<'a> {
         };
         let odds = usual_odds * (1.0 + self.credit[1]) / (1.0 + self.credit[0]);
         let anneals = self.random.f64() * (1.0 + odds) < odds;
-        let length = LEAST_TURNS + (self.turn as f64 * self.draw(LENGTH)) as u64;
+        let length = LEAST_TURNS + (self.turn as f64 * self.random.magnitude(LENGTH)) as u64;
         Epoch {
-            first_odds: anneals.then(|| self.draw(FIRST_ODDS)),
+            first_odds: anneals.then(|| self.random.magnitude(FIRST_ODDS)),
             turns: self.turn..self.turn + length,
-            replaced: if anneals { self.draw(REPLACED_SHARE) } else { 0.0 },
+            replaced: if anneals { self.random.magnitude(REPLACED_SHARE) } else { 0.0 },
             record: None,
         }
     }
@@ -150,7 +147,8 @@ impl<'a> Walks<'a> {
         let last = std::mem::replace(&mut self.islands[number].epoch, epoch);
         let returns = self.turn == 0
             || (self.best.is_some() && (last.record.is_none() || self.random.bool()));
-        let (links, patience) = (self.draw(LINKS) as i64, self.draw(PATIENCE) as i64);
+        let (links, patience) =
+            (self.random.magnitude(LINKS) as i64, self.random.magnitude(PATIENCE) as i64);
         for team in &mut self.walkers.teams[self.islands[number].teams.clone()] {
             team.source = if returns { SOURCE_INBOX } else { SOURCE_OWN };
             (team.forgets, team.links, team.patience) = (1, links, patience);

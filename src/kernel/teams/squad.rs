@@ -10,7 +10,8 @@ use super::subproblem::Rank;
 use crate::kernel::device::{Buffer, Device};
 use crate::kernel::image::{Capacity, Image};
 use crate::kernel::layout::{
-    Effort, Goal, Orders, Report, STEPS_PER_BRANCH, Shape, Status, Step, Tactic, Tally, words_in,
+    Berth, Effort, Goal, Orders, Report, STEPS_PER_BRANCH, Shape, Status, Step, Tactic, Tally,
+    words_in,
 };
 
 /// By how much the trail and the path grow when a team runs out of either.
@@ -30,6 +31,7 @@ pub struct Sighting {
     pub rank: Rank,
     /// `None` for a team that searches the shared tree.
     pub tactic: Option<Tactic>,
+    pub is_from_island: bool,
 }
 
 /// What a launch found and did.
@@ -187,6 +189,7 @@ impl<'a> Squad<'a> {
             values: entry[1..].to_vec(),
             rank: self.holdings.lineage(entry[0]).rank.clone(),
             tactic: None,
+            is_from_island: false,
         };
         Ok(outbox.chunks(entry_words).map(sighting).collect())
     }
@@ -205,7 +208,8 @@ impl<'a> Squad<'a> {
                 &mut values,
             )?;
             let tactic = Tactic::VARIANTS.get(reports[team].finder as usize).copied();
-            Ok(Sighting { values, rank: Rank::new(), tactic })
+            let is_from_island = reports[team].berth != Berth::default();
+            Ok(Sighting { values, rank: Rank::new(), tactic, is_from_island })
         };
         fresh.into_iter().take(SOLUTIONS_FETCHED).map(fetch).collect()
     }
