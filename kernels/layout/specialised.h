@@ -2,10 +2,11 @@
 
 typedef struct {
     /* Set by the host. */
-    word budget;       /* sweeps for each work-item */
-    word first_number; /* the numbered subproblems still to be searched */
-    word numbers;
-    word first_gift;   /* the branches given away earlier, in a ring with a slot per work-item */
+    word budget;      /* sweeps for each work-item */
+    word runs;        /* of pieces, each from one cell */
+    word first_piece; /* those still to be searched, counted through all the runs */
+    word pieces;
+    word first_gift;  /* the branches given away earlier, in a ring with a slot per work-item */
     word gifts;
     word gifts_wanted;
     word outbox_capacity;

@@ -1,10 +1,9 @@
 /* Depth-first search for one model, a search to each work-item.
  *
- * src/specialise/ puts the model's sizes and tables in front of this, and its sweep behind:
- *   VARIABLES, ROOT   the domains that are searched, and their values at the root
- *   GROUP             for each, its turn to be branched on; within a group the smallest goes first
- *   OUTPUTS           the first so many tell solutions apart; the others need one completion
- *   SPLIT             the value combinations of the first so many are the numbered subproblems
+ * src/kernel/specialised/ puts the model's sizes and tables in front of this, and its sweep behind:
+ *   VARIABLES   the domains that are searched
+ *   GROUP       for each, its turn to be branched on; within a group the smallest goes first
+ *   OUTPUTS     the first so many tell solutions apart; the others need one completion
  *
  * The main loop is flat, one sweep to a step, so the work-items of a warp run the long part
  * together wherever they are in their trees. The domains `x` stay in registers, because every
@@ -21,6 +20,14 @@ typedef union {
     Bits words[FRAME_WORDS];
     Quad quads[FRAME_WORDS / 4];
 } Frame;
+
+/* Some pieces of a cell, which is a domain for each variable. A piece fixes the first few. */
+typedef struct {
+    uint first_piece; /* counted through all the runs */
+    uint number;      /* of that piece in its cell */
+    uint pieces;      /* of the whole cell */
+    uint padding;
+} Run;
 
 /* Runs each propagator once. If all variables were fixed, it succeeds only on a solution. */
 INLINE int sweep_fails(Bits *x);
@@ -88,15 +95,15 @@ INLINE Bits without_lowest(Bits values, uint count) {
 }
 
 /* The first variable changes fastest, so that any run of numbers is a fair sample of the tree. */
-INLINE void write_numbered(uint number, global Frame *frame) {
+INLINE void write_piece(uint number, uint pieces, const global Bits *cell, global Frame *frame) {
 #pragma unroll 1
-    for (int i = 0; i < VARIABLES; i++) {
-        Bits domain = ROOT[i];
-        if (i < SPLIT) {
+    for (int i = 0, weight = 1; i < VARIABLES; i++) {
+        Bits domain = cell[i];
+        if (weight < pieces) {
             const uint size = popcount(domain);
             domain = without_lowest(domain, number % size);
             domain &= -domain;
-            number /= size;
+            number /= size, weight *= size;
         }
         frame->words[i] = domain;
     }
@@ -108,12 +115,26 @@ INLINE uint gift_slot(const global Round *launch, uint place) {
     return (launch->first_gift + place) % (uint)get_global_size(0);
 }
 
-/* Fetches a subproblem, if one is left. */
-INLINE int draw(global Round *launch, const global Frame *gifts, global Frame *frame) {
-    const uint ticket = atomic_inc(&launch->drawn), numbers = launch->numbers;
-    if (ticket >= numbers + launch->gifts) return 0;
-    if (ticket < numbers) write_numbered(launch->first_number + ticket, frame);
-    else copy(gifts + gift_slot(launch, ticket - numbers), frame);
+INLINE uint run_of(uint piece, const global Run *runs, uint count) {
+    uint first = 0;
+#pragma unroll 1
+    for (; count > 1; count -= count / 2)
+        first += runs[first + count / 2].first_piece <= piece ? count / 2 : 0;
+    return first;
+}
+
+/* Fetches a piece or a gift, if one is left. */
+INLINE int draw(global Round *launch, const global Run *runs, const global Bits *cells,
+                const global Frame *gifts, global Frame *frame) {
+    const uint ticket = atomic_inc(&launch->drawn), pieces = launch->pieces;
+    if (ticket >= pieces + launch->gifts) return 0;
+    if (ticket < pieces) {
+        const uint piece = launch->first_piece + ticket, run = run_of(piece, runs, launch->runs);
+        write_piece(runs[run].number + piece - runs[run].first_piece, runs[run].pieces,
+                    cells + run * VARIABLES, frame);
+    } else {
+        copy(gifts + gift_slot(launch, ticket - pieces), frame);
+    }
     return 1;
 }
 
@@ -132,7 +153,8 @@ INLINE int give(global Round *launch, global Frame *gifts, global Frame *frame) 
 }
 
 kernel void search(global Round *launch, global uint2 *extents, global Frame *stacks,
-                   global Frame *gifts, global Frame *outbox) {
+                   global Frame *gifts, global Frame *outbox, const global Run *runs,
+                   const global Bits *cells) {
     /* Each frame has more fixed variables than the one below it, which bounds the depth. */
     global Frame *stack = stacks + get_global_id(0) * (VARIABLES + 1);
     uint bottom = extents[get_global_id(0)].x, top = extents[get_global_id(0)].y;
@@ -168,7 +190,7 @@ kernel void search(global Round *launch, global uint2 *extents, global Frame *st
         if (backtracks | (count_open(x) == was_open)) {
             if (backtracks) {
                 if (top == bottom) {
-                    idle = !draw(launch, gifts, stack);
+                    idle = !draw(launch, runs, cells, gifts, stack);
                     if (idle) break;
                     bottom = 0, top = 1;
                 }

@@ -62,12 +62,7 @@ impl Literal {
     }
 
     pub fn holds_for(self, value: i64) -> bool {
-        match self.test() {
-            Test::AtLeast => value >= self.value,
-            Test::NegatedAtLeast => -value >= self.value,
-            Test::Equal => value == self.value,
-            Test::NotEqual => value != self.value,
-        }
+        Atom::from(self).holds_for(value)
     }
 }
 

@@ -285,6 +285,11 @@ impl Nogoods {
         Ok(Some(other))
     }
 
+    /// Each with its LBD.
+    pub fn all(&self) -> impl Iterator<Item = (&[Literal], u32)> {
+        self.records.iter().map(|record| (self.literals(record.id), record.lbd))
+    }
+
     pub fn is_overfull(&self) -> bool {
         self.records.len() > self.limit + self.permanent.0
             || self.arena.len() > LITERAL_LIMIT + self.permanent.1

@@ -17,7 +17,9 @@ use super::propagator::Propagator;
 use super::trail::Trail;
 use crate::kernel::Counts;
 use crate::kernel::image::Image;
-use crate::kernel::layout::{self, CAUSE_DECISION, CAUSE_NOGOOD, Course, Outcome, Tactic, Test};
+use crate::kernel::layout::{
+    self, BITS_PER_PART, CAUSE_DECISION, CAUSE_NOGOOD, Course, Outcome, Tactic, Test,
+};
 use crate::model::Model;
 
 /// Learning cannot compact its trail, so it gives up on propagation that needs more than this.
@@ -51,8 +53,8 @@ pub struct Solver<'a> {
     assumptions: Assumptions,
     /// Gives the image's model, in which it looks for the cycles that make propagation creep.
     model: Option<Box<dyn Fn() -> &'a Model + 'a>>,
-    /// The image's own variables. Those after them are private to this solver.
-    shared_variables: usize,
+    /// As it was given. Variables after its own are private to this solver.
+    image: &'a Image,
     /// Since the owner last took them.
     shareable: Vec<(Arc<[Literal]>, u32)>,
     root_changed: bool,
@@ -76,7 +78,7 @@ impl<'a> Solver<'a> {
             analysis: Analysis::default(),
             assumptions: Assumptions::default(),
             model: None,
-            shared_variables: image.variable_count(),
+            image,
             shareable: Vec::new(),
             root_changed: false,
             counts: Counts::default(),
@@ -122,6 +124,29 @@ impl<'a> Solver<'a> {
         std::mem::take(&mut self.shareable)
     }
 
+    /// What its root has gained on its image's, as nogoods of one literal, and the nogoods that it
+    /// has now. They are like those of [`take_shareable`](Self::take_shareable), but of any length.
+    pub fn knowledge(&self) -> impl Iterator<Item = (Vec<Literal>, u32)> {
+        let (trail, root, first) = (self.trail(), self.root(), self.image.root());
+        let bound_slots = 2 * self.image.variable_count();
+        let raised = (0..bound_slots).filter(|&slot| root[slot] > first[slot]);
+        // The bitmaps come last, after any variables of its own.
+        let parts = first[bound_slots..].iter().rev().zip((0..root.len()).rev());
+        let removed = parts.flat_map(move |(first, slot)| {
+            let (variable, start) = trail.owner(slot as i64);
+            let bits = (0..BITS_PER_PART).filter(move |bit| (first & !root[slot]) >> bit & 1 == 1);
+            bits.map(move |bit| Literal::new(variable, Test::Equal, start + bit))
+        });
+        let units = raised.map(|slot| !Literal::at_least(slot, root[slot])).chain(removed);
+        let learnt = self.engine.nogoods.all().filter(|(literals, _)| self.are_shared(literals));
+        let learnt = learnt.map(|(literals, lbd)| (literals.to_vec(), lbd.max(PERMANENT + 1)));
+        units.map(|literal| (vec![literal], PERMANENT + 1)).chain(learnt)
+    }
+
+    fn are_shared(&self, literals: &[Literal]) -> bool {
+        literals.iter().all(|literal| literal.variable() < self.image.variable_count())
+    }
+
     /// Whether the root has narrowed since the last call.
     pub fn take_root_changed(&mut self) -> bool {
         std::mem::take(&mut self.root_changed)
@@ -156,7 +181,7 @@ impl<'a> Solver<'a> {
     pub fn prefer(&mut self, values: &[i64]) -> Result<(), Halt> {
         self.settle()?;
         self.brancher.anchored = true;
-        if values.len() < self.shared_variables {
+        if values.len() < self.image.variable_count() {
             self.begin_level();
             let stepper = &mut self.engine.trail.stepper;
             for (variable, &value) in values.iter().enumerate() {
@@ -380,10 +405,7 @@ impl<'a> Solver<'a> {
         self.return_to(level);
         let nogood = &self.analysis.nogood;
         debug_assert!(self.engine.trail.is_open(nogood[0]), "a nogood asserts nothing");
-        if lbd <= SHARED_LBD
-            && nogood.len() <= SHARED_LENGTH
-            && nogood.iter().all(|literal| literal.variable() < self.shared_variables)
-        {
+        if lbd <= SHARED_LBD && nogood.len() <= SHARED_LENGTH && self.are_shared(nogood) {
             self.shareable.push((nogood.as_slice().into(), lbd));
         }
         let (cause, detail) = match nogood.len() {

@@ -4,6 +4,8 @@
 
 use std::ops::Not;
 
+use strum::VariantArray;
+
 #[allow(dead_code, non_camel_case_types, reason = "it has C's names, some only used there")]
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/layout.rs"));
@@ -33,6 +35,32 @@ impl Not for Atom {
     }
 }
 
+impl Atom {
+    pub fn variable(self) -> usize {
+        (self.code / ATOM_TESTS) as usize
+    }
+
+    pub fn test(self) -> Test {
+        Test::VARIANTS[(self.code % ATOM_TESTS) as usize]
+    }
+
+    pub fn holds_for(self, value: i64) -> bool {
+        match self.test() {
+            Test::AtLeast => value >= self.value,
+            Test::NegatedAtLeast => -value >= self.value,
+            Test::Equal => value == self.value,
+            Test::NotEqual => value != self.value,
+        }
+    }
+}
+
+impl From<Atom> for Step {
+    /// It is closed.
+    fn from(atom: Atom) -> Self {
+        Self { code: atom.code * STEP_FLAGS, value: atom.value }
+    }
+}
+
 impl Goal {
     /// Whether every solution is wanted.
     pub fn enumerates(self) -> bool {
@@ -41,6 +69,19 @@ impl Goal {
 }
 
 impl Step {
+    /// It is closed.
+    pub fn new(variable: usize, test: Test, value: i64) -> Self {
+        Atom { code: variable as i64 * ATOM_TESTS + test as i64, value }.into()
+    }
+
+    pub fn opened(self) -> Self {
+        Self { code: self.code | STEP_OPEN, ..self }
+    }
+
+    pub fn is_hidden(self) -> bool {
+        self.code & STEP_HIDDEN != 0
+    }
+
     pub fn is_open(self) -> bool {
         self.code & STEP_OPEN != 0
     }

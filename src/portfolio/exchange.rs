@@ -7,15 +7,15 @@ use std::time::Duration;
 use super::gap::Gap;
 use super::parameters::Job;
 use super::stores::{
-    AccountId, Output, Race, Record, Row, SharedBounds, SharedNogoods, Solutions, Statistics,
-    Unprinted, WorkPool,
+    AccountId, Census, Output, Race, Row, SharedBounds, SharedNogoods, Snapshot, Solutions,
+    Statistics, Unprinted, WorkPool,
 };
 use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
 use crate::model::floats::{Figure, Floats};
 use crate::options::Specialise;
-use crate::workers::table::{LISTER, SCRIPTED};
-use crate::workers::{Account, Find, Inbox, Order, Outbox, Outlook, Settings};
+use crate::workers::table::{LISTER, Method, SCRIPTED, SPECIALISED};
+use crate::workers::{Account, CensusId, Find, Inbox, Order, Outbox, Outlook, Settings};
 
 /// The search has stalled once it has gone without improvement for this share of its time.
 const STALLED: f64 = 0.5;
@@ -43,6 +43,7 @@ pub struct Address {
     solutions_version: u64,
     bounds_version: u64,
     nogoods_seen: u64,
+    census: Option<CensusId>,
 }
 
 #[derive(Debug)]
@@ -55,7 +56,10 @@ pub struct Exchange {
     pub output: Output,
     pub statistics: Statistics,
     pub verdict: Option<Verdict>,
-    /// Solutions counted in the shared tree.
+    pub census: Census,
+    /// The accounts of the workers that learn.
+    learners: Vec<AccountId>,
+    /// Solutions counted, or put in the output of a list.
     counted: u64,
     is_feasible: bool,
     last_improved: Duration,
@@ -71,9 +75,6 @@ impl Exchange {
     pub fn new(Job { task, parameters }: &Job) -> Self {
         let race = match parameters.specialise {
             Specialise::On => Race::without_rival(),
-            _ if task.goal == Goal::List && parameters.plan.is_ok() => {
-                Race::for_list(task.model.outputs.clone())
-            }
             _ => Race::default(),
         };
         let prints_each = task.goal == Goal::Optimise && parameters.prints_improvements;
@@ -86,6 +87,8 @@ impl Exchange {
             output: Output::new(prints_each && parameters.in_rounds),
             statistics: Statistics::default(),
             verdict: None,
+            census: Census::default(),
+            learners: Vec::new(),
             counted: 0,
             is_feasible: false,
             last_improved: Duration::ZERO,
@@ -99,14 +102,20 @@ impl Exchange {
 
     pub fn register(&mut self, device: Arc<str>, settings: &'static Settings) -> Address {
         self.addresses += 1;
+        let account = self.work_pool.open_account();
+        self.learners.extend(settings.reads_nogoods().then_some(account));
+        if settings == SPECIALISED {
+            self.race.enter();
+        }
         Address {
             device,
             settings,
             number: self.addresses,
-            account: self.work_pool.open_account(),
+            account,
             solutions_version: 0,
             bounds_version: 0,
             nogoods_seen: 0,
+            census: None,
         }
     }
 
@@ -114,6 +123,38 @@ impl Exchange {
     pub fn deregister(&mut self, address: &Address, subproblems: Vec<Subproblem>) {
         self.work_pool.put(subproblems);
         self.work_pool.update(address.account, Account::default());
+        self.learners.retain(|&account| account != address.account);
+        if address.settings == SPECIALISED {
+            self.race.leave();
+        }
+        // There is no telling which of its subproblems the snapshot has already.
+        if self.census.excuse(address.account) {
+            self.begin_census();
+        }
+    }
+
+    /// Asks the workers for a [`Snapshot`] of the search as it is now.
+    pub fn begin_census(&mut self) {
+        let has_finds = self.goal == Goal::List || self.work_pool.ordered;
+        let untaken = if self.goal == Goal::List { self.output.queue.len() } else { 0 };
+        let snapshot = Snapshot {
+            subproblems: self.work_pool.waiting().cloned().collect(),
+            counted: self.counted - untaken as u64,
+            finds: if has_finds { self.output.finds().collect() } else { Vec::new() },
+            is_ordered: self.work_pool.ordered,
+            ..Snapshot::default()
+        };
+        self.census.begin(snapshot, self.work_pool.holders(), self.learners.iter().copied());
+    }
+
+    /// Whether a census waits for this worker's next turn.
+    pub fn awaits(&self, address: &Address) -> bool {
+        self.census.awaits(address.account)
+    }
+
+    /// Whether the general workers should leave the machine to a model's own kernel.
+    pub fn makes_way(&self) -> bool {
+        self.race.kernel_leads && !self.work_pool.has_hungry_crowd() && self.census.id().is_none()
     }
 
     pub fn outlook(&self, time: Duration) -> Outlook {
@@ -154,6 +195,7 @@ impl Exchange {
             },
             subproblems: self.work_pool.grant(address.account),
             demand: self.work_pool.demand_on(address.account),
+            census: self.census.id().filter(|&id| address.census.replace(id) != Some(id)),
         }
     }
 
@@ -161,7 +203,7 @@ impl Exchange {
     pub fn post(
         &mut self,
         from: &Address,
-        outbox: Outbox,
+        mut outbox: Outbox,
         lasted: Duration,
         time: Duration,
     ) -> Row {
@@ -169,20 +211,19 @@ impl Exchange {
         if self.verdict.is_some() {
             return row;
         }
+        self.add_to_census(from, &mut outbox);
         if let Some(lap) = outbox.lap {
-            let general =
-                || Record { nodes: self.statistics.total().nodes(), solutions: self.counted, time };
-            self.race.judge(self.goal, lap, outbox.counts.nodes(), general);
+            self.race.judge(self.goal, lap, outbox.counts.nodes(), self.work_pool.share_left());
+        } else if matches!(from.settings.method, Method::Teams(_)) {
+            self.race.note_general(outbox.counts.nodes(), outbox.counted, time);
         }
         self.is_feasible |= !outbox.finds.is_empty();
-        let mut is_whole = true;
         for find in outbox.finds {
-            is_whole &= outbox.lap.is_none() || self.race.has_room();
-            row.solutions += u64::from(is_whole && self.add_solution(find, &from.device, time));
+            row.solutions += u64::from(self.add_solution(find, &from.device, time));
         }
         if self.goal == Goal::Count {
             self.counted += outbox.counted;
-            row.solutions = outbox.lap.map_or(outbox.counted, |lap| lap.found);
+            row.solutions = outbox.counted;
         }
         row.bounds = outbox.limit.is_some_and(|limit| self.bounds.add_limit(limit)).into();
         outbox.bounds.into_iter().for_each(|bounds| self.bounds.add(bounds));
@@ -195,11 +236,22 @@ impl Exchange {
             .entry((from.device.clone(), from.settings.name))
             .or_default()
             .add(&row);
-        self.conclude(is_whole && outbox.lap.is_some_and(|lap| lap.exhausted));
+        self.conclude();
         if outbox.is_final {
             self.end(Verdict::Satisfied);
         }
         row
+    }
+
+    fn add_to_census(&mut self, from: &Address, outbox: &mut Outbox) {
+        let Some(snapshot) = self.census.note(from.account, outbox) else { return };
+        snapshot.subproblems.extend_from_slice(&outbox.subproblems);
+        if self.goal == Goal::Count {
+            snapshot.counted += outbox.counted;
+        } else if self.goal == Goal::List || snapshot.is_ordered {
+            let copy = |find: &Find| (find.rank.clone(), Arc::new(find.solution.clone()));
+            snapshot.finds.extend(outbox.finds.iter().map(copy));
+        }
     }
 
     /// Returns false for one that is no better than the best.
@@ -225,11 +277,9 @@ impl Exchange {
     }
 
     fn accept(&mut self, found: Unprinted) {
-        let is_wanted = match self.goal {
-            Goal::List => self.race.admits(&found.solution.values),
-            _ => self.solutions.pool.is_empty() && self.solutions.offer(&found.solution),
-        };
-        if is_wanted {
+        let lists = self.goal == Goal::List;
+        if lists || (self.solutions.pool.is_empty() && self.solutions.offer(&found.solution)) {
+            self.counted += u64::from(lists);
             self.output.queue.push_back(found);
         }
     }
@@ -239,7 +289,7 @@ impl Exchange {
         (self.work_pool.ordered, self.work_pool.cutoff) = (false, None);
     }
 
-    fn conclude(&mut self, has_won_race: bool) {
+    fn conclude(&mut self) {
         if self.work_pool.has_reached_cutoff() {
             self.release_held();
         }
@@ -247,11 +297,7 @@ impl Exchange {
         let meets_bound = self.goal == Goal::Optimise && best >= Some(self.bounds.objective);
         if self.goal == Goal::First && best.is_some() {
             self.end(Verdict::Satisfied);
-        } else if meets_bound
-            || self.bounds.is_refuted
-            || has_won_race
-            || self.work_pool.is_exhausted()
-        {
+        } else if meets_bound || self.bounds.is_refuted || self.work_pool.is_exhausted() {
             self.end(Verdict::Exhausted);
         } else if self.gap().is_some_and(|gap| gap.is_within(self.tolerated_gap)) {
             self.end(Verdict::Satisfied);
@@ -267,14 +313,13 @@ impl Exchange {
         }
     }
 
-    /// Each engine counts for itself, and the one that finishes has counted the most.
+    /// The solutions that are known to exist. It is the total once the tree is exhausted.
     pub fn count(&self) -> u64 {
-        self.counted.max(self.race.kernel.solutions)
+        self.counted + self.work_pool.unsettled()
     }
 
     pub fn share_done(&self) -> f64 {
-        let race = &self.race;
-        if race.kernel_leads { race.share_done } else { 1.0 - self.work_pool.share_left() }
+        1.0 - self.work_pool.share_left()
     }
 
     /// `None` until an optimisation has a solution.

@@ -16,7 +16,8 @@ pub struct Hub {
 fn signature(exchange: &Exchange) -> impl PartialEq + use<> {
     (
         exchange.verdict.is_some(),
-        exchange.race.kernel_leads,
+        exchange.makes_way(),
+        (exchange.census.id(), exchange.census.is_complete(), exchange.census.has_all_nogoods()),
         exchange.output.queue.len(),
         exchange.solutions.version,
         exchange.bounds.objective,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use ordered_float::OrderedFloat;
 
 use super::exchange::{Address, Exchange};
 use super::lineup::Lineup;
@@ -51,8 +52,11 @@ impl Seat<'_> {
     }
 
     fn leave(&mut self, exchange: &mut Exchange) {
-        let subproblems = self.worker.as_mut().map_or_else(Vec::new, |worker| worker.leave());
-        exchange.deregister(&self.address, subproblems);
+        // A GPU's subproblems take a while to list, and after the verdict nobody wants them.
+        if exchange.verdict.is_none() {
+            let subproblems = self.worker.as_mut().map_or_else(Vec::new, |worker| worker.leave());
+            exchange.deregister(&self.address, subproblems);
+        }
     }
 }
 
@@ -72,12 +76,18 @@ impl<'a> Roster<'a> {
         !self.newcomers.is_empty() || self.seats.iter().any(|seat| seat.is_ready(exchange))
     }
 
-    /// Picks the next worker and fetches its inbox. `None` if all are idle.
+    pub fn is_awaited(&self, exchange: &Exchange) -> bool {
+        self.seats.iter().any(|seat| exchange.awaits(&seat.address))
+    }
+
+    /// Picks the next worker and fetches its inbox. `None` if all are idle. If it `may_hurry`, one
+    /// that a census waits for goes first.
     pub fn begin_turn(
         &mut self,
         exchange: &mut Exchange,
         budget: u64,
         time: Duration,
+        may_hurry: bool,
     ) -> Option<Inbox> {
         self.seats.extend(self.newcomers.drain(..).map(|(settings, share)| Seat {
             settings,
@@ -87,12 +97,16 @@ impl<'a> Roster<'a> {
             charge: self.level + share::handicap(settings),
             idle: false,
         }));
-        self.seats.retain(|seat| exchange.has_use_for(seat.settings));
+        let useless = self.seats.extract_if(.., |seat| !exchange.has_use_for(seat.settings));
+        Vec::from_iter(useless).iter_mut().for_each(|seat| seat.leave(exchange));
         let ready = self.seats.iter_mut().enumerate().filter(|(_, seat)| seat.is_ready(exchange));
-        let (index, seat) = ready.min_by(|left, right| left.1.charge.total_cmp(&right.1.charge))?;
+        let is_urgent = |seat: &Seat| may_hurry && exchange.awaits(&seat.address);
+        let (index, seat) =
+            ready.min_by_key(|(_, seat)| (!is_urgent(seat), OrderedFloat(seat.charge)))?;
         seat.charge = seat.charge.max(self.level);
+        self.level = if is_urgent(seat) { self.level } else { seat.charge };
         let inbox = exchange.inbox(&mut seat.address, budget, time);
-        (self.current, self.level, self.outlook) = (index, seat.charge, inbox.outlook);
+        (self.current, self.outlook) = (index, inbox.outlook);
         Some(inbox)
     }
 

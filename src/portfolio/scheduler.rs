@@ -76,18 +76,28 @@ impl Scheduler {
             self.rest(hub, roster, lasted);
             // The leftmost solution, where that must head a list, is the general engine's to find.
             let is_held_up = |exchange: &Exchange| {
-                exchange.output.is_backlogged() || (roster.races() && exchange.work_pool.ordered)
+                (exchange.output.is_backlogged() && !self.is_awaited(exchange, roster))
+                    || (roster.races() && exchange.work_pool.ordered)
             };
             let mut exchange = hub.wait_while(Duration::MAX, is_held_up);
             if exchange.verdict.is_some() || (roster.races() && exchange.race.has_withdrawn) {
                 break;
             }
-            let inbox = roster.begin_turn(&mut exchange, TURN_WORK, self.time(hub));
+            let may_hurry = matches!(self, Self::Free);
+            let inbox = roster.begin_turn(&mut exchange, TURN_WORK, self.time(hub), may_hurry);
             drop(exchange);
             self.pass_baton();
             turn = inbox.map(|inbox| memory::expendable(|| roster.work(inbox))).transpose()?;
         }
         Ok(())
+    }
+
+    /// Whether a census needs this thread to go on.
+    fn is_awaited(&self, exchange: &Exchange, roster: &Roster) -> bool {
+        match self {
+            Self::Free => roster.is_awaited(exchange),
+            Self::Rounds { .. } => !exchange.census.is_complete(),
+        }
     }
 
     /// Returns false if it will never come.
@@ -109,7 +119,7 @@ impl Scheduler {
     /// A free-running thread makes way for a kernel that leads, and sleeps while it has no work.
     fn rest(&self, hub: &Hub, roster: &Roster, last_turn: Duration) {
         if matches!(self, Self::Free) && !roster.races() {
-            drop(hub.wait_while(REST_FACTOR * last_turn, |exchange| exchange.race.kernel_leads));
+            drop(hub.wait_while(REST_FACTOR * last_turn, Exchange::makes_way));
             drop(hub.wait_while(IDLE_WAIT, |exchange| !roster.is_ready(exchange)));
         }
     }

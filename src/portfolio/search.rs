@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::exchange::{Exchange, Verdict};
 use super::hub::Hub;
@@ -20,7 +20,7 @@ use super::roster::{Hire, Roster};
 use super::scheduler::Scheduler;
 use crate::kernel::device::Class;
 use crate::kernel::device::opencl::{self, Found, Overrides};
-use crate::kernel::specialised::{self, Kernel, Plan, Sizes};
+use crate::kernel::specialised::{self, Kernel, Sizes};
 use crate::memory;
 use crate::options::Specialise;
 use crate::workers::table::{Method, SPECIALISED, StandIn, WALKS};
@@ -173,45 +173,61 @@ impl Search {
         log::info!("still unsolved after {OPENCL_DELAY:?}: turning to OpenCL");
         let parameters = &self.job.parameters;
         let devices = parameters.devices.opencl();
-        let start = |found: &Found| {
-            if found.class != Class::Cpu && !parameters.devices.named.contains(found) {
-                self.start_opencl(found.clone());
-            }
+        let chosen = match parameters.plan {
+            Ok(_) => specialised::choose_devices(&devices, &parameters.devices.named),
+            Err(_) => Vec::new(),
         };
-        let chosen = parameters.plan.as_ref().ok().zip(specialised::choose_device(&devices));
-        devices.iter().filter(|&found| chosen.is_none_or(|(_, own)| own != found)).for_each(start);
-        let outcome = chosen.map(|(plan, found)| (found, self.specialise(plan, found)));
-        let is_unsolved = self.hub.update(|exchange| {
-            exchange.race.withdraw();
-            exchange.verdict.is_none()
-        });
-        if let Some((found, outcome)) = outcome.filter(|_| is_unsolved) {
-            if let Err(error) = outcome {
-                log::warn!("the model's own kernel is dropped from {}: {error:#}", found.label());
-            }
-            // The general kernel's long build has waited, as it is seldom needed beside the other.
-            start(found);
+        devices
+            .iter()
+            .filter(|found| !chosen.contains(found))
+            .for_each(|found| self.start_late(found));
+        for found in chosen {
+            self.spawn(found.label().into(), move |search| {
+                let outcome = search.specialise(&found);
+                if search.hub.lock().verdict.is_none() {
+                    if let Err(error) = outcome {
+                        let label = found.label();
+                        log::warn!("the model's own kernel is dropped from {label}: {error:#}");
+                    }
+                    // The general kernel's long build has waited, as it is seldom needed beside the other.
+                    search.start_late(&found);
+                }
+                Ok(())
+            });
         }
         Ok(())
     }
 
+    fn start_late(&self, found: &Found) {
+        if found.class != Class::Cpu && !self.job.parameters.devices.named.contains(found) {
+            self.start_opencl(found.clone());
+        }
+    }
+
     fn specialise_alone(&self) -> Result<()> {
-        let plan = self.job.parameters.plan.as_ref().map_err(|reason| anyhow!("{reason}"))?;
-        let devices = self.job.parameters.devices.opencl();
-        let found = specialised::choose_device(&devices).context("there is no OpenCL device")?;
-        self.specialise(plan, found).with_context(|| found.label())
+        let parameters = &self.job.parameters;
+        parameters.plan.as_ref().map_err(|reason| anyhow!("{reason}"))?;
+        let devices = parameters.devices.opencl();
+        let chosen = specialised::choose_devices(&devices, &parameters.devices.named);
+        ensure!(!chosen.is_empty(), "there is no OpenCL device");
+        for found in chosen {
+            self.spawn(found.label().into(), move |search| search.specialise(&found));
+        }
+        Ok(())
     }
 
     /// Searches with the model's own kernel, until there is a verdict or it drops out of the race.
-    fn specialise(&self, plan: &Plan, found: &Found) -> Result<()> {
+    fn specialise(&self, found: &Found) -> Result<()> {
         let Job { task, parameters } = &*self.job;
+        let plan = parameters.plan.as_ref().map_err(|reason| anyhow!("{reason}"))?;
         let sizes = Sizes {
             threads: parameters.threads,
             items: parameters.shape.teams,
             subproblems: parameters.subproblems,
         };
         self.run_freely(&found.label(), vec![(SPECIALISED, 1.0)], &|_| {
-            Ok(Box::new(Specialised(Kernel::build(&task.model, task.goal, plan, found, sizes)?)))
+            let kernel = Kernel::build(&task.model, task.goal, plan, found, sizes)?;
+            Ok(Box::new(Specialised::new(kernel)))
         })
     }
 

@@ -9,19 +9,31 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 use ordered_float::OrderedFloat;
 
-use super::messages::{Find, Inbox, Limit, Outbox, Solution, Status, Worker};
+use super::messages::{Find, Inbox, Outbox, Solution, Status, Stock, Worker};
 use super::task::{Order, Task};
 use crate::cdcl::{Advice, Branching, Grain, Halt, Literal, Solver};
 use crate::kernel::image::Image;
-use crate::kernel::layout::Goal;
-use crate::kernel::teams::Rank;
+use crate::kernel::layout::{Atom, Goal, Test};
+use crate::kernel::teams::{Rank, Subproblem};
 use crate::model::floats::QuantityId;
 
-/// The first `depth` variables have these values, and the next lies in the range.
+/// The least and the greatest value of each of the lister's variables.
+type Ranges = Rc<[(i64, i64)]>;
+
+/// The first `depth` variables have these values, the next lies in the range, and the others within
+/// those of the subproblem that it came from.
 struct Cell {
+    within: Ranges,
     values: Rc<[i64]>,
     depth: usize,
     range: (i64, i64),
+}
+
+impl Cell {
+    fn ranges(&self) -> impl Iterator<Item = (i64, i64)> {
+        let fixed = self.values[..self.depth].iter().map(|&value| (value, value));
+        fixed.chain([self.range]).chain(self.within[self.depth + 1..].iter().copied())
+    }
 }
 
 pub struct Lister<'a> {
@@ -57,13 +69,12 @@ impl<'a> Lister<'a> {
         let views =
             model.outputs.iter().copied().chain(deciders.map(|source| model.sources[source]));
         let variables = BTreeSet::from_iter(views.map(|view| view.variable.index()).chain([0]));
-        let whole = Cell { values: Rc::default(), depth: 0, range: (0, 0) };
         let variables = variables.into_iter().collect();
         Self {
             task,
             solver,
             variables,
-            cells: vec![whole],
+            cells: Vec::new(),
             rounded,
             seen: BTreeSet::new(),
             has_found: false,
@@ -76,20 +87,63 @@ impl<'a> Lister<'a> {
             self.variables.iter().map(|&variable| solution.values[variable]).collect();
         for depth in cell.depth..values.len() {
             let root = &self.solver.root()[2 * self.variables[depth]..];
-            let (low, high) = if depth == cell.depth { cell.range } else { (root[0], -root[1]) };
+            let (low, high) = if depth == cell.depth { cell.range } else { cell.within[depth] };
+            let (low, high) = (low.max(root[0]), high.min(-root[1]));
             let ranges = [(values[depth] + 1, high), (low, values[depth] - 1)].into_iter();
-            let cell = |range| Cell { values: values.clone(), depth, range };
+            let cell =
+                |range| Cell { within: cell.within.clone(), values: values.clone(), depth, range };
             self.cells.extend(ranges.filter(|range| range.0 <= range.1).map(cell));
         }
     }
 
+    fn literals(&self, cell: &Cell) -> impl Iterator<Item = Literal> {
+        let bounds =
+            self.variables.iter().zip(cell.ranges()).flat_map(|(variable, (low, high))| {
+                [Literal::at_least(2 * variable, low), Literal::at_most(2 * variable, high)]
+            });
+        bounds.filter(|bound| bound.value > self.task.image.root()[bound.slot()])
+    }
+
     fn enter_last(&mut self) {
-        let Some(Cell { values, depth, range }) = self.cells.last() else { return };
-        let ranges = values[..*depth].iter().map(|&value| (value, value)).chain([*range]);
-        let literals = self.variables.iter().zip(ranges).flat_map(|(variable, (low, high))| {
-            [Literal::at_least(2 * variable, low), Literal::at_most(2 * variable, high)]
-        });
-        self.solver.assume(literals.collect());
+        if let Some(cell) = self.cells.last() {
+            self.solver.assume(self.literals(cell).collect());
+        }
+    }
+
+    /// Adds a subproblem's cells, to be searched in its order. Its steps only bound or fix.
+    fn take(&mut self, subproblem: &Subproblem) {
+        let root = self.task.image.root();
+        let whole =
+            self.variables.iter().map(|variable| (root[2 * variable], -root[2 * variable + 1]));
+        for leaf in subproblem.leaves().rev() {
+            let mut within: Vec<_> = whole.clone().collect();
+            for atom in leaf.iter().map(|step| step.atom()) {
+                let place = self.variables.binary_search(&atom.variable());
+                let (low, high) = &mut within[place.expect("a list branches on its outputs")];
+                (*low, *high) = match atom.test() {
+                    Test::AtLeast => (atom.value.max(*low), *high),
+                    Test::NegatedAtLeast => (*low, (-atom.value).min(*high)),
+                    Test::Equal => (atom.value.max(*low), atom.value.min(*high)),
+                    Test::NotEqual => unreachable!("a lister's subproblems have no holes"),
+                };
+            }
+            if within.iter().all(|(low, high)| low <= high) {
+                let range = within[0];
+                self.cells.push(Cell {
+                    within: within.into(),
+                    values: Rc::default(),
+                    depth: 0,
+                    range,
+                });
+            }
+        }
+    }
+
+    /// From the first to be searched.
+    fn subproblems(&self) -> Vec<Subproblem> {
+        let path = |cell| self.literals(cell).map(|bound| Atom::from(bound).into()).collect();
+        let subproblem = |cell| Subproblem { path: path(cell), ..Subproblem::default() };
+        self.cells.iter().rev().map(subproblem).collect()
     }
 
     fn is_new(&mut self, solution: &Solution) -> bool {
@@ -121,6 +175,12 @@ impl<'a> Lister<'a> {
 impl Worker for Lister<'_> {
     fn turn(&mut self, inbox: Inbox) -> Result<Outbox> {
         let (limit, mut outbox) = (self.solver.work() + inbox.budget, Outbox::default());
+        let stock = |census| Stock { subproblems: self.subproblems(), ..Stock::for_census(census) };
+        outbox.stock = inbox.census.map(stock);
+        if !inbox.subproblems.is_empty() {
+            inbox.subproblems.iter().rev().for_each(|subproblem| self.take(subproblem));
+            self.enter_last();
+        }
         while !self.cells.is_empty() {
             match self.solver.search(limit) {
                 Halt::OutOfWork | Halt::OutOfFailures => break,
@@ -148,7 +208,9 @@ impl Worker for Lister<'_> {
             self.enter_last();
         }
         if self.cells.is_empty() {
-            (outbox.status, outbox.limit) = (Status::Retired, Some(Limit::NoSolution));
+            (outbox.status, outbox.account.wanted) = (Status::Idle, 1);
+        } else {
+            (outbox.account.leftmost, outbox.account.share_left) = (Some(Rank::new()), 1.0);
         }
         // Nobody is there to share them with.
         self.solver.take_shareable();

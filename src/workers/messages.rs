@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use compact_str::CompactString;
+use rustc_hash::FxHashSet;
 
 use crate::cdcl::Literal;
 use crate::kernel::Counts;
 use crate::kernel::teams::{Rank, Subproblem};
+use crate::model::RunStatus;
 use crate::model::floats::Completion;
 
 /// A search that runs for a few milliseconds at a time.
@@ -37,6 +39,8 @@ pub struct Inbox {
     /// The worker's own from now on.
     pub subproblems: Vec<Subproblem>,
     pub demand: Demand,
+    /// Asks for a [`Stock`], once for each census.
+    pub census: Option<CensusId>,
 }
 
 /// All that one turn achieved. It takes effect as a whole.
@@ -56,6 +60,7 @@ pub struct Outbox {
     pub subproblems: Vec<Subproblem>,
     pub account: Account,
     pub lap: Option<Lap>,
+    pub stock: Option<Stock>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,7 +85,7 @@ pub struct Outlook {
 }
 
 /// A value for each of the model's variables. It is not yet verified.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Solution {
     pub values: Vec<i64>,
     /// As the model holds it, so larger is better; 0 without one.
@@ -131,6 +136,25 @@ pub struct Nogood {
     pub lbd: u32,
 }
 
+impl Nogood {
+    /// As many as are worth keeping from one run to the next, without repeats.
+    pub fn best_of(mut nogoods: Vec<Self>) -> Vec<Self> {
+        const MOST_LITERALS: usize = 1 << 20;
+        nogoods.sort_by_key(|nogood| (nogood.lbd, nogood.literals.len()));
+        let (mut seen, mut literals) = (FxHashSet::default(), 0);
+        nogoods.retain(|nogood| {
+            let is_new = literals <= MOST_LITERALS && {
+                let mut key = nogood.literals.to_vec();
+                key.sort_unstable();
+                seen.insert(key)
+            };
+            literals += if is_new { nogood.literals.len() } else { 0 };
+            is_new
+        });
+        nogoods
+    }
+}
+
 /// What a worker holds of the shared tree, and what it lacks.
 #[derive(Clone, Debug, Default)]
 pub struct Account {
@@ -145,6 +169,8 @@ pub struct Account {
     pub speed: f64,
     /// Whether it runs one fast team, not many slow ones.
     pub solitary: bool,
+    /// Solutions that it has counted and will report later, unless it fails. They are only shown.
+    pub unsettled: u64,
 }
 
 /// What the others need of a worker's subproblems.
@@ -165,12 +191,45 @@ pub struct Demand {
     pub outpaced: bool,
 }
 
-/// The progress of a worker that searches the whole tree by itself, with a count of its own.
+/// One launch of a model's own kernel, by which that is compared with the general engine.
 #[derive(Clone, Copy, Debug)]
 pub struct Lap {
     pub found: u64,
     pub lasted: Duration,
-    /// An estimate, since its first turn.
-    pub share_done: f64,
-    pub exhausted: bool,
+    /// An estimate of the share of the tree that it finished.
+    pub share: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CensusId(pub u64);
+
+/// A worker's answer to a census, in the turn that asks or in a later one. The outboxes before it
+/// may tell only of the subproblems that came before the question. All else in the outbox that has
+/// the answer is taken to happen after the census.
+#[derive(Debug, Default)]
+pub struct Stock {
+    pub census: CensusId,
+    /// A copy of what those outboxes have left of those subproblems.
+    pub subproblems: Vec<Subproblem>,
+    /// The best that it has learnt.
+    pub nogoods: Vec<Nogood>,
+    pub recollection: Option<Recollection>,
+}
+
+impl Stock {
+    pub fn for_census(census: CensusId) -> Self {
+        Self { census, ..Self::default() }
+    }
+}
+
+/// What a model's script carries from one run to the next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recollection {
+    pub runs: u64,
+    pub status: RunStatus,
+    /// For each of the script's recalls. A result whose input has had no value is left free.
+    pub solution_values: Vec<Option<i64>>,
+    pub last_values: Vec<Option<i64>>,
+    /// Of the next draws.
+    pub seed: u64,
 }

@@ -4,7 +4,9 @@
 
 use std::sync::Arc;
 
-use super::messages::{Bounds, Cutoff, Find, Inbox, Limit, Nogood, Outbox, Solution, Status};
+use super::messages::{
+    Bounds, CensusId, Cutoff, Find, Inbox, Limit, Nogood, Outbox, Solution, Status, Stock,
+};
 use super::task::{Order, Task};
 use crate::cdcl::{Halt, Solver};
 use crate::kernel::layout::Goal;
@@ -20,11 +22,19 @@ pub struct Peer<'a> {
     unread: Vec<Nogood>,
     /// The solver's latest.
     unreported: Option<Solution>,
+    census: Option<CensusId>,
 }
 
 impl<'a> Peer<'a> {
     pub fn new(task: &'a Task) -> Self {
-        Self { task, cutoff: None, incumbent: None, unread: Vec::new(), unreported: None }
+        Self {
+            task,
+            cutoff: None,
+            incumbent: None,
+            unread: Vec::new(),
+            unreported: None,
+            census: None,
+        }
     }
 
     pub fn cutoff(&self) -> Cutoff {
@@ -37,6 +47,7 @@ impl<'a> Peer<'a> {
             self.incumbent = Some(best);
         }
         self.unread.extend(inbox.nogoods);
+        self.census = inbox.census;
     }
 
     /// Whether what has come is worth a restart.
@@ -97,7 +108,19 @@ impl<'a> Peer<'a> {
             limit: Some(beyond_cutoff.max(Limit::at(cutoff))),
             bounds,
             nogoods: solver.take_shareable().into_iter().map(nogood).collect(),
+            stock: self.census.take().map(|census| self.stock(solver, census)),
             ..Outbox::default()
         }
+    }
+
+    /// Its best nogoods over the model's own variables, and those that it has yet to read.
+    fn stock(&self, solver: &Solver, census: CensusId) -> Stock {
+        let (cutoff, variables) = (self.cutoff, self.task.image.variable_count());
+        let nogood =
+            |(literals, lbd): (Vec<_>, _)| Nogood { cutoff, literals: literals.into(), lbd };
+        let known = solver.knowledge().map(nogood).chain(self.unread.iter().cloned());
+        let nogoods =
+            known.filter(|each| each.literals.iter().all(|each| each.variable() < variables));
+        Stock { nogoods: Nogood::best_of(nogoods.collect()), ..Stock::for_census(census) }
     }
 }

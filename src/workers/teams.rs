@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::islands::Islands;
 use super::merger::Merger;
 use super::messages::{
-    Account, Bounds, Demand, Find, Inbox, Outbox, Outlook, Solution, Status, Worker,
+    Account, Bounds, Demand, Find, Inbox, Outbox, Outlook, Solution, Status, Stock, Worker,
 };
 use super::stalls::Stalls;
 use super::tactics::{self, Tactics};
@@ -161,6 +161,7 @@ impl<'a> Teams<'a> {
             hungry: 2 * holdings.len() < holdings.complete_teams || self.is_on_scraps(),
             speed: self.speed,
             solitary: self.is_solitary() && holdings.complete_teams > 0,
+            unsettled: 0,
         }
     }
 
@@ -292,10 +293,8 @@ impl<'a> Teams<'a> {
         });
         Ok(Outbox { counts, counted, finds: finds.collect(), ..Outbox::default() })
     }
-}
 
-impl Worker for Teams<'_> {
-    fn turn(&mut self, mut inbox: Inbox) -> Result<Outbox> {
+    fn search(&mut self, mut inbox: Inbox) -> Result<Outbox> {
         self.squad.holdings.queue.extend(inbox.subproblems.drain(..));
         self.assign_roles(inbox.outlook);
         self.read_news(&mut inbox);
@@ -332,6 +331,16 @@ impl Worker for Teams<'_> {
         outbox.counts.add(&merging);
         self.last_turn = Some((outbox.counts.nodes(), inbox.time));
         Ok(Outbox { subproblems: self.give(&inbox.demand), account: self.account(), ..outbox })
+    }
+}
+
+impl Worker for Teams<'_> {
+    fn turn(&mut self, inbox: Inbox) -> Result<Outbox> {
+        let stock = inbox.census.map(|census| Stock {
+            subproblems: self.squad.holdings.subproblems(),
+            ..Stock::for_census(census)
+        });
+        Ok(Outbox { stock, ..self.search(inbox)? })
     }
 
     fn leave(&mut self) -> Vec<Subproblem> {

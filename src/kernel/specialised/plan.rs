@@ -79,6 +79,15 @@ impl Plan {
         (self.slots.len() + 2).next_multiple_of(4)
     }
 
+    pub fn frame_bytes(&self) -> usize {
+        self.frame_words() * self.width as usize / u8::BITS as usize
+    }
+
+    /// Each frame has more fixed variables than the one below it.
+    pub fn stack_frames(&self) -> usize {
+        self.slots.len() + 1
+    }
+
     /// A value for each of the model's variables, from the position of the one bit in each slot.
     pub fn values(&self, model: &Model, positions: impl Iterator<Item = u32>) -> Vec<i64> {
         let mut values: Vec<_> = model.domains.iter().map(|domain| domain.bounds().0).collect();

@@ -15,24 +15,20 @@ const SKELETON: [&str; 3] = [
 
 pub const WINDOW: i64 = u64::BITS as i64;
 
-/// The value combinations of the first `split` slots are the numbered subproblems.
-pub fn source(model: &Model, plan: &Plan, split: usize) -> String {
+pub fn source(model: &Model, plan: &Plan) -> String {
     let mut writer = Writer { model, plan, text: String::new() };
     let definitions = [
         ("WIDTH", plan.width as usize),
         ("VARIABLES", plan.slots.len()),
         ("FRAME_WORDS", plan.frame_words()),
         ("OUTPUTS", plan.outputs),
-        ("SPLIT", split),
     ];
     for (name, value) in definitions {
         writer.line(format!("#define {name} {value}"));
     }
     let [layout, bitmaps, search] = SKELETON;
-    let roots = join(&plan.slots, ", ", |&(id, _)| writer.root(id));
     let groups = join(&plan.slots, ", ", |(_, group)| group.to_string());
     writer.line(format!("typedef uint word;\n{layout}{bitmaps}"));
-    writer.line(format!("constant Bits ROOT[] = {{{roots}}};"));
     writer.line(format!("constant uint GROUP[] = {{{groups}}};"));
     writer.line(search);
     writer.sweep();

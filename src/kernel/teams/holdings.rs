@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::subproblem::{Lineage, Rank, Subproblem, share_left};
+use super::subproblem::{Lineage, Rank, Subproblem};
 use crate::kernel::layout::{Report, Status, Step};
 
 #[derive(Debug, Default)]
@@ -62,6 +62,15 @@ impl Holdings {
         Subproblem::rest(&self.paths[team], self.reports[team].floor as usize, lineage)
     }
 
+    /// A copy of all that it holds.
+    pub fn subproblems(&self) -> Vec<Subproblem> {
+        let rest = |team: usize| {
+            let (path, floor) = (&self.paths[team], self.reports[team].floor as usize);
+            Subproblem::rest(path, floor, self.lineages[team].clone())
+        };
+        self.busy_teams().map(rest).chain(self.queue.iter().cloned()).collect()
+    }
+
     /// `None` unless the team is searching a subproblem.
     pub fn path(&self, team: usize) -> Option<&[Step]> {
         self.is_busy(team).then(|| &self.paths[team][..])
@@ -93,10 +102,10 @@ impl Holdings {
     }
 
     pub fn share_left(&self) -> f64 {
-        let busy = self
-            .busy_teams()
-            .map(|team| share_left(&self.paths[team], self.reports[team].floor as usize));
-        busy.chain(self.queue.iter().map(|queued| share_left(&queued.path, 0))).sum()
+        let busy = self.busy_teams().map(|team| {
+            self.lineages[team].share_left(&self.paths[team], self.reports[team].floor as usize)
+        });
+        busy.chain(self.queue.iter().map(Subproblem::share_left)).sum()
     }
 
     /// Gives up the subproblems whose ranks are chosen.

@@ -8,4 +8,4 @@ mod subproblem;
 pub use difference::Difference;
 pub use holdings::Holdings;
 pub use squad::{Harvest, Squad};
-pub use subproblem::{Lineage, Rank, Subproblem, share_left};
+pub use subproblem::{Lineage, Rank, Subproblem};

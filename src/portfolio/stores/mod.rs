@@ -1,6 +1,8 @@
 //! What is known, a small store for each kind of knowledge. None knows of threads or of the others.
 
 mod bounds;
+#[allow(dead_code)]
+mod census;
 mod nogoods;
 mod output;
 mod race;
@@ -9,9 +11,10 @@ mod statistics;
 mod work_pool;
 
 pub use bounds::SharedBounds;
+pub use census::{Census, Snapshot};
 pub use nogoods::SharedNogoods;
 pub use output::{Output, Unprinted};
-pub use race::{Race, Record};
+pub use race::Race;
 pub use solutions::Solutions;
 pub use statistics::{Row, Statistics};
 pub use work_pool::{AccountId, WorkPool};

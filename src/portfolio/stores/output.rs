@@ -49,6 +49,12 @@ impl Output {
         std::mem::take(&mut self.held).into_iter().map(|(_, solution)| solution)
     }
 
+    /// A copy of those that wait for their turn or for the leftmost.
+    pub fn finds(&self) -> impl Iterator<Item = (Rank, Arc<Solution>)> {
+        let queued = self.queue.iter().map(|found| (Rank::new(), found.solution.clone()));
+        queued.chain(self.held.iter().map(|(rank, found)| (rank.clone(), found.solution.clone())))
+    }
+
     pub fn is_backlogged(&self) -> bool {
         let length = self.queue.len();
         (length > 1 && length * self.queue[0].solution.values.len() > BACKLOG_WORDS)

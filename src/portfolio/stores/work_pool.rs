@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::kernel::teams::{Lineage, Rank, Subproblem, share_left};
+use crate::kernel::teams::{Lineage, Rank, Subproblem};
 use crate::workers::{Account, Demand};
 
 /// The branches that a device of many teams hopes for from each worker.
@@ -12,13 +12,15 @@ const BRANCHES_EACH: usize = 4;
 const DECISIVE_LEAD: f64 = 4.0;
 
 /// A worker's place in the work pool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AccountId(usize);
 
 #[derive(Debug)]
 pub struct WorkPool {
     /// Leftmost first, and otherwise oldest first.
     waiting: BTreeMap<(Rank, u64), Subproblem>,
+    /// Their share of the tree.
+    waiting_share: f64,
     pub pooled_so_far: u64,
     accounts: Vec<Account>,
     /// Whether the leftmost solution is still sought.
@@ -34,6 +36,7 @@ impl WorkPool {
         let lineage = if ordered { Lineage::ranked() } else { Lineage::default() };
         let mut pool = Self {
             waiting: BTreeMap::new(),
+            waiting_share: 0.0,
             pooled_so_far: 0,
             accounts: Vec::new(),
             ordered,
@@ -56,6 +59,7 @@ impl WorkPool {
     pub fn put(&mut self, subproblems: impl IntoIterator<Item = Subproblem>) {
         for subproblem in subproblems {
             self.pooled_so_far += 1;
+            self.waiting_share += subproblem.share_left();
             self.first_split = self.first_split.saturating_sub(1);
             self.waiting.insert((subproblem.lineage.rank.clone(), self.pooled_so_far), subproblem);
         }
@@ -109,7 +113,10 @@ impl WorkPool {
         if let Some((first, _)) = keys.into_iter().next() {
             let own = &mut self.accounts[id.0];
             own.leftmost = own.leftmost.take().into_iter().chain([first]).min();
-            own.share_left += granted.iter().map(|each| share_left(&each.path, 0)).sum::<f64>();
+            let share: f64 = granted.iter().map(Subproblem::share_left).sum();
+            own.share_left += share;
+            self.waiting_share =
+                if self.waiting.is_empty() { 0.0 } else { self.waiting_share - share };
             own.hungry &= 2 * granted.len() < own.wanted;
             own.wanted -= granted.len();
         }
@@ -171,7 +178,27 @@ impl WorkPool {
 
     /// An estimate of how much of the tree is still to be searched.
     pub fn share_left(&self) -> f64 {
-        let pooled = self.waiting.values().map(|subproblem| share_left(&subproblem.path, 0));
-        pooled.chain(self.accounts.iter().map(|account| account.share_left)).sum::<f64>().min(1.0)
+        let held: f64 = self.accounts.iter().map(|account| account.share_left).sum();
+        (self.waiting_share + held).clamp(0.0, 1.0)
+    }
+
+    /// Solutions that workers have counted, and have yet to report.
+    pub fn unsettled(&self) -> u64 {
+        self.accounts.iter().map(|account| account.unsettled).sum()
+    }
+
+    /// Whether a device of many searches is short of work.
+    pub fn has_hungry_crowd(&self) -> bool {
+        self.accounts.iter().any(|account| account.hungry && !account.solitary)
+    }
+
+    pub fn waiting(&self) -> impl Iterator<Item = &Subproblem> {
+        self.waiting.values()
+    }
+
+    /// The accounts that hold subproblems.
+    pub fn holders(&self) -> impl Iterator<Item = AccountId> {
+        let holds = |&index: &usize| self.accounts[index].leftmost.is_some();
+        (0..self.accounts.len()).filter(holds).map(AccountId)
     }
 }

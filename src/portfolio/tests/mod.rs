@@ -1,5 +1,6 @@
 //! The portfolio, with real host devices that are made slow, late or failing.
 
+mod census;
 mod faults;
 mod specialised;
 mod trading;

@@ -1,19 +1,15 @@
-//! Generated kernels against brute force, and their race with the general engine.
+//! Generated kernels against brute force.
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use fastrand::Rng;
 
 use crate::flatzinc::{self, Assignment, Program};
-use crate::kernel::device::Selection;
-use crate::kernel::specialised::{Kernel, Sizes, join};
+use crate::kernel::specialised::join;
 use crate::options::{Options, Specialise};
-use crate::portfolio::{Job, Search};
 use crate::solve::{self, Handle, Outcome};
 use crate::tests::harness;
-use crate::workers::table::SPECIALISED;
-use crate::workers::{Inbox, Outbox, Specialised, Worker};
 
 fn alone() -> Options {
     Options { specialise: Specialise::On, devices: "cpu".into(), ..Options::default() }
@@ -57,7 +53,7 @@ fn compare_with_brute_force(text: &str, options: &Options) -> usize {
 
 /// Every kernel costs a build, so each of these models packs in many constraints. Most of them are
 /// guarded or define a variable, which puts them to the test without ruling out every solution.
-fn crowded(seed: u64) -> String {
+pub fn crowded(seed: u64) -> String {
     const INTEGERS: usize = 5;
     const GUARDED: usize = 9;
     let random = &mut Rng::with_seed(seed);
@@ -192,57 +188,4 @@ fn a_refusal_says_why() {
     }
     let message = refusal(&queens(4), Options { devices: "host".into(), ..alone() });
     assert!(message.contains("no OpenCL device"), "{message}");
-}
-
-/// A worker with something to do before each turn.
-struct Preceded<W, F>(W, F);
-
-impl<W: Worker, F: FnMut() -> Result<()>> Worker for Preceded<W, F> {
-    fn turn(&mut self, inbox: Inbox) -> Result<Outbox> {
-        self.1()?;
-        self.0.turn(inbox)
-    }
-}
-
-/// The kernel has the first launches to itself and then fails, or is left to race to the end.
-#[test]
-fn nothing_is_lost_or_repeated_whenever_the_kernel_drops_out() {
-    const SOLUTIONS: usize = 724;
-    let program = parse(&queens(10));
-    for (count, launches) in [(false, 3), (true, 3), (false, usize::MAX), (true, usize::MAX)] {
-        let devices = "host,cpu".to_owned();
-        let options =
-            Options { count, all_solutions: true, threads: 2, devices, ..Options::default() };
-        let mut job = solve::prepare(&program, &options).unwrap().job.unwrap();
-        let host = Selection::parse("host").unwrap();
-        let found = std::mem::replace(&mut job.parameters.devices, host).named;
-        let search = &Search::new(job);
-        let Job { task, parameters } = &*search.job;
-        let outcome = search.run_freely("kernel", vec![(SPECIALISED, 1.0)], &|_| {
-            let (plan, sizes) =
-                (parameters.plan.as_ref().unwrap(), Sizes { threads: 2, ..Sizes::default() });
-            let kernel = Kernel::build(&task.model, task.goal, plan, &found[0], sizes)?;
-            let mut launched = 0;
-            Ok(Box::new(Preceded(Specialised(kernel), move || {
-                launched += 1;
-                ensure!(launched <= launches, "the device is lost");
-                if launched == 4 {
-                    search.start();
-                }
-                Ok(())
-            })))
-        });
-        assert_eq!(outcome.is_err(), launches < usize::MAX);
-        if outcome.is_err() {
-            assert!((1..SOLUTIONS as u64).contains(&search.hub.lock().race.kernel.solutions));
-            search.hub.update(|exchange| exchange.race.withdraw());
-            search.start();
-        }
-
-        let mut printed = Vec::new();
-        let outcome = solve::collect(&program, search, printer(&program, &mut printed)).unwrap();
-        assert!(outcome.exhausted);
-        assert_eq!(outcome.solutions, SOLUTIONS as u64);
-        assert_eq!(BTreeSet::from_iter(&printed).len(), if count { 1 } else { SOLUTIONS });
-    }
 }
