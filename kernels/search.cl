@@ -18,6 +18,8 @@ kernel OF_TEAM_SIZE void search(global const word *restrict image, global word *
                                 global const word *inbox, global const word *bulletin,
                                 global word *memory, global word *outbox, global word *paths,
                                 local i64 *room) {
+    if (!image) /* The launch that completes a build. */
+        return;
     /* The host gives the room, as a local variable of this type crashes PoCL 3.1's compiler. */
     Team *team = (Team *)room;
     Buffers buffers = {image, control, inbox, bulletin, memory, outbox, paths};

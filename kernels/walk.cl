@@ -26,6 +26,8 @@ kernel OF_TEAM_SIZE void walk(global const word *restrict image, global word *co
                               global const word *inbox, global const word *bulletin,
                               global word *memory, global word *outbox, global word *paths,
                               local i64 *room) {
+    if (!image) /* The launch that completes a build. */
+        return;
     run_walker(image, control, inbox, memory, outbox, (i32)get_group_id(0), (i32)get_num_groups(0),
                (Team *)room);
 }

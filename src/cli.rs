@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use crate::kernel::device::opencl;
 use crate::options::Options;
 
 #[derive(Debug, Parser)]
@@ -52,6 +53,9 @@ pub enum Command {
     },
     /// Check MiniZinc, the installation and each device, and say how to mend them
     Doctor,
+    /// Run an OpenCL driver for another Pharos process
+    #[command(name = opencl::CHILD_COMMAND, hide = true)]
+    ServeOpencl,
 }
 
 #[cfg(test)]

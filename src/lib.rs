@@ -23,6 +23,7 @@ mod portfolio;
 mod presolve;
 mod ray;
 mod real;
+mod selftest;
 mod solve;
 #[cfg(test)]
 mod tests;

@@ -61,9 +61,8 @@ INLINE void propagate_apart(Team *team, global const Apart *record, Crew crew) {
         Span before = (way & 1 ? other : own)[way / 2];
         View after = (way & 1 ? own : other)[way / 2].start;
         enforce_precedes(team, before, after, 0);
-        if (way < 2)
-            first_axis = reach_of(team, own[0]);
-        else
-            last_axis = reach_of(team, own[1]);
+        /* Only one has changed, but a choice between them crashes Intel's GPU compiler. */
+        first_axis = reach_of(team, own[0]);
+        last_axis = reach_of(team, own[axes - 1]);
     }
 }

@@ -9,14 +9,14 @@
 
 INLINE void propagate_clause(Team *team, global const Clause *clause) {
     global const word *literals = AFTER(word, clause);
-    word last = LITERAL_FALSE;
+    i32 last = LITERAL_FALSE;
     ROLLED_FOR(i32 at = 0; at < clause->count; at++) {
         word literal = literals[at];
         if (is_false(team, literal))
             continue;
         if (last != LITERAL_FALSE || is_true(team, literal))
             return;
-        last = literal;
+        last = (i32)literal;
     }
     make_true(team, last, last);
 }

@@ -24,7 +24,7 @@ INLINE i32 place_between(word value, word least, word greatest) {
 }
 
 /* A variable that shares a propagator with `variable`, or the same one if there is none. */
-INLINE word random_neighbour(Team *team, word variable, u32 bits) {
+INLINE i32 random_neighbour(Team *team, i32 variable, u32 bits) {
     global const Variable *lists = team->variables + variable;
     if (lists->lower == lists->end)
         return variable;
@@ -33,8 +33,8 @@ INLINE word random_neighbour(Team *team, word variable, u32 bits) {
                                                    : watch / WATCH_TAGS;
     global const Propagator *propagator =
         IN_IMAGE(team, Propagator, HEADER(team)->propagators) + number;
-    return team->image[propagator->scope +
-                       scaled(scatter(bits, 1), (i32)(propagator[1].scope - propagator->scope))];
+    i32 place = scaled(scatter(bits, 1), (i32)(propagator[1].scope - propagator->scope));
+    return (i32)team->image[propagator->scope + place];
 }
 
 /* Marks the choices that random walks through the constraint graph come to. A mark is the seed
@@ -47,11 +47,11 @@ OUTLINED void walk_graph(Team *team, Neighbourhood around) {
     FOR_LANES(at, header->choice_count)
         marks[choices[at].variable] = unreached;
     team_sync();
-    word start = choices[draw_below(team, (i32)header->choice_count)].variable;
+    i32 start = (i32)choices[draw_below(team, (i32)header->choice_count)].variable;
     if (around.tactic == TACTIC_OBJECTIVE)
-        start = header->objective.bound >> 1;
+        start = (i32)(header->objective.bound >> 1);
     i32 wanted = 1 + (i32)((i64)header->choice_count * around.size / WHOLE), found = 0;
-    word here = start, home = start;
+    i32 here = start, home = start;
     ROLLED_FOR(i32 step = 0;
                found < wanted && step < WALK_STEPS_PER_CHOICE * (wanted / TEAM_SIZE + WALK_LENGTH);
                step++) {
@@ -87,15 +87,15 @@ INLINE void link_tasks(Team *team, global const KeepOrder *record, Neighbourhood
     team_sync();
     FOR_LANES(at, record->count) {
         Link link = {-1, -1};
-        Range own = times[at];
+        Range own = times[at], gap = own;
         ROLLED_FOR(i32 other = 0; other < record->count && own.low < own.high; other++) {
             Range time = times[other];
             if (time.low < time.high && time.high <= own.low &&
-                (link.earlier < 0 || time.high > times[link.earlier].high))
-                link.earlier = other;
+                (link.earlier < 0 || time.high > gap.low))
+                link.earlier = other, gap.low = time.high;
             if (time.low < time.high && time.low >= own.high &&
-                (link.later < 0 || time.low < times[link.later].low))
-                link.later = other;
+                (link.later < 0 || time.low < gap.high))
+                link.later = other, gap.high = time.low;
         }
         IN_MEMORY(team, Link, links)[record->first_link + at] = link;
     }

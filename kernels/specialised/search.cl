@@ -155,6 +155,7 @@ INLINE int give(global Round *launch, global Frame *gifts, global Frame *frame) 
 kernel void search(global Round *launch, global uint2 *extents, global Frame *stacks,
                    global Frame *gifts, global Frame *outbox, const global Run *runs,
                    const global Bits *cells) {
+    if (!launch) return; /* The launch that completes a build. */
     /* Each frame has more fixed variables than the one below it, which bounds the depth. */
     global Frame *stack = stacks + get_global_id(0) * (VARIABLES + 1);
     uint bottom = extents[get_global_id(0)].x, top = extents[get_global_id(0)].y;

@@ -28,13 +28,13 @@ OUTLINED word bounded_power(word base, word exponent) {
 
 INLINE word stops_off_cycle(const Lane *lane, global const Node *node) {
     global const Argument *successors = INPUTS(lane, Argument, node);
-    word wanted = 0, start = 0;
+    i32 wanted = 0, start = 0;
     ROLLED_FOR(i32 stop = 0; stop < input_count(lane, node); stop++)
         if (!node->first || argument_value(lane, successors + stop) != stop)
             start = wanted++ ? start : stop;
-    word stop = start;
-    ROLLED_FOR(word length = 1; length <= wanted; length++)
-        if ((stop = argument_value(lane, successors + stop)) == start)
+    i32 stop = start;
+    ROLLED_FOR(i32 length = 1; length <= wanted; length++)
+        if ((stop = (i32)argument_value(lane, successors + stop)) == start)
             return wanted - length;
     return wanted;
 }

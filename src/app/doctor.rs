@@ -1,6 +1,4 @@
 //! `pharos doctor`.
-//!
-//! Only other processes load OpenCL, so a driver that crashes costs one line of the report.
 
 use std::env;
 use std::io::{self, Write};
@@ -8,11 +6,12 @@ use std::process::Command;
 use std::thread;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use fs_err as fs;
-use serde_json::Value;
 use tempfile::NamedTempFile;
 
+use crate::kernel::device::Class;
+use crate::kernel::device::opencl::{self, Found};
 use crate::minizinc::{self, INSTALL_ADVICE, Registration};
 use crate::portfolio::HOST;
 use crate::workers::table::WALKS;
@@ -79,10 +78,10 @@ pub fn examine(output: &mut impl Write) -> Result<()> {
     if report.check("MiniZinc", minizinc_version(), INSTALL_ADVICE)? {
         report.check("registration", registration(), REINSTALL)?;
     }
-    let devices = list_devices().or_else(|error| {
-        let remedy = "Update or remove the OpenCL driver that fails, or use --devices host.";
-        report.check("OpenCL", Err(error), remedy).map(|_| vec![Device::host()])
-    })?;
+    if let Some(fault) = opencl::listing_fault() {
+        report.check("OpenCL", Err(anyhow!(fault)), "Update or remove the driver that fails.")?;
+    }
+    let devices = list_devices();
     for device in &devices {
         let remedy = match device.label.as_str() {
             HOST => "Please report this as a bug.",
@@ -129,27 +128,17 @@ struct Device {
     is_cpu: bool,
 }
 
-impl Device {
-    fn host() -> Self {
-        Self { label: HOST.to_owned(), name: "CPU threads".to_owned(), is_cpu: true }
-    }
-}
-
-/// Asks another process: some OpenCL loaders cut short the variable that lists their drivers as
-/// they read it, which would hide those from the trials.
-fn list_devices() -> Result<Vec<Device>> {
-    let run = Command::new(env::current_exe()?).args(["devices", "--json"]).output()?;
-    ensure!(run.status.success(), "listing the devices failed ({})", run.status);
-    let listed: Vec<Value> = serde_json::from_slice(&run.stdout)?;
-    let describe = |device: &Value| {
-        let [label, name] =
-            ["device", "name"].map(|key| device[key].as_str().unwrap_or_default().to_owned());
-        Device { is_cpu: label == HOST || device["default"] == false, label, name }
+fn list_devices() -> Vec<Device> {
+    let host = Device { label: HOST.to_owned(), name: "CPU threads".to_owned(), is_cpu: true };
+    let describe = |found: Found| Device {
+        label: found.label(),
+        name: found.name.clone(),
+        is_cpu: found.class == Class::Cpu,
     };
-    Ok(listed.iter().map(describe).collect())
+    [host].into_iter().chain(opencl::discover().into_iter().map(describe)).collect()
 }
 
-/// Tries the kernels and variants that most models need, so that the driver caches them.
+/// Tries the kernels and variants that most models need, so that they are cached.
 fn try_device(Device { label, name, is_cpu }: &Device) -> Result<String> {
     let memories: &[_] = if *is_cpu { &["auto"] } else { &["auto", "global"] };
     let started = Instant::now();

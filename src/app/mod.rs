@@ -21,6 +21,7 @@ use clap::Parser;
 use log::LevelFilter;
 
 use crate::cli::{Cli, Command};
+use crate::kernel::device::opencl;
 use crate::minizinc;
 
 /// Runs the command line of this process, and ends the process.
@@ -63,10 +64,17 @@ fn dispatch(cli: Cli, started: Instant) -> Result<()> {
         Some(Command::Install { prefix }) => minizinc::install(prefix.as_deref(), &mut output),
         Some(Command::Uninstall { prefix }) => minizinc::uninstall(prefix.as_deref(), &mut output),
         Some(Command::Doctor) => doctor::examine(&mut output),
+        Some(Command::ServeOpencl) => opencl::serve(output),
     }
 }
 
 /// A reader that has seen enough is no error.
 fn is_broken_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+#[test]
+#[ignore = "the tests that use OpenCL start it, in place of the executable"]
+fn be_a_drivers_process() {
+    opencl::serve(process::take_stdout().unwrap())
 }

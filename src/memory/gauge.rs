@@ -1,10 +1,11 @@
-//! Watching the size of the process, which also counts what HiGHS and the drivers hold.
+//! Watching the size of the process, with what HiGHS holds, and of its drivers' processes.
 
 use std::fmt;
-use std::sync::{Mutex, OnceLock};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::shortage;
 
@@ -18,6 +19,30 @@ const GROWTH: u64 = 4 * MEBIBYTE;
 /// not stopped because others fill the machine.
 const MARGIN_DIVISOR: u64 = 8;
 const WIDEST_MARGIN: u64 = 256 * MEBIBYTE;
+
+/// The processes whose size counts as this one's.
+static CHILDREN: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+/// In MiB; 0 is none.
+static LIMIT: AtomicU64 = AtomicU64::new(0);
+
+pub fn count_child(id: u32, counts: bool) {
+    let mut children = CHILDREN.lock().unwrap_or_else(PoisonError::into_inner);
+    children.retain(|child| child.as_u32() != id);
+    children.extend(counts.then_some(Pid::from_u32(id)));
+}
+
+/// The bytes that the machine has free, or the run's limit if that is less.
+pub fn headroom() -> usize {
+    let mut system = System::new();
+    let free = free_memory(&mut system).map(|free| free - system.free_swap());
+    let limit =
+        Some(LIMIT.load(Ordering::Relaxed).saturating_mul(MEBIBYTE)).filter(|&limit| limit > 0);
+    free.into_iter()
+        .chain(limit)
+        .min()
+        .and_then(|bytes| bytes.try_into().ok())
+        .unwrap_or(usize::MAX)
+}
 
 /// Why memory is exhausted. Sizes are in MiB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +64,6 @@ impl fmt::Display for Cause {
 }
 
 pub struct Gauge {
-    /// In MiB; 0 is none.
-    limit: u64,
     readings: Mutex<Readings>,
     measured: OnceLock<Cause>,
 }
@@ -54,9 +77,11 @@ struct Readings {
 }
 
 impl Gauge {
+    /// The limit is in MiB; 0 is none.
     pub fn new(limit: u64) -> Self {
+        LIMIT.store(limit, Ordering::Relaxed);
         let readings = Readings { system: None, latest: Instant::now(), size_then: 0 };
-        Self { limit, readings: Mutex::new(readings), measured: OnceLock::new() }
+        Self { readings: Mutex::new(readings), measured: OnceLock::new() }
     }
 
     /// Takes a reading if one is due. Call it every few milliseconds.
@@ -64,7 +89,7 @@ impl Gauge {
         if !shortage::is_exhausted()
             && let Ok(mut readings) = self.readings.try_lock()
             && readings.latest.elapsed() >= READING_INTERVAL
-            && let Some(cause) = readings.take(self.limit)
+            && let Some(cause) = readings.take(LIMIT.load(Ordering::Relaxed))
         {
             self.measured.get_or_init(|| cause);
             shortage::declare_exhausted();
@@ -84,8 +109,10 @@ impl Readings {
         let (system, own) =
             (self.system.get_or_insert_with(System::new), sysinfo::get_current_pid().ok()?);
         let details = ProcessRefreshKind::nothing().without_tasks().with_memory();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, details);
-        let size = system.process(own)?.memory();
+        // A thread that has run out of memory may stand still with the lock.
+        let family = [&[own], &CHILDREN.try_lock().ok()?[..]].concat();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&family), true, details);
+        let size = family.iter().filter_map(|&id| Some(system.process(id)?.memory())).sum();
         let free = (SYSTEM_OVERCOMMITS && size >= self.size_then + GROWTH).then(|| {
             self.size_then = size;
             free_memory(system)

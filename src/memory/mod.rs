@@ -12,7 +12,7 @@ mod gauge;
 mod shortage;
 
 pub use allocator::Allocator;
-pub use gauge::Gauge;
+pub use gauge::{Gauge, count_child, headroom};
 pub use shortage::{expendable, set_aside};
 
 /// What the ending needs whatever the model, and for each variable of a solution.

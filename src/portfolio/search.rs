@@ -3,14 +3,12 @@
 //! Nobody waits for the threads to end: a verdict is complete without them, and a kernel build
 //! cannot be interrupted.
 
-use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::Result;
 
 use super::exchange::{Exchange, Verdict};
 use super::hub::Hub;
@@ -18,16 +16,10 @@ use super::lineup::{self, Lineup};
 use super::parameters::Job;
 use super::roster::{Hire, Roster};
 use super::scheduler::Scheduler;
-use crate::kernel::device::Class;
-use crate::kernel::device::opencl::{self, Found, Overrides};
-use crate::kernel::specialised::{self, Kernel, Sizes};
-use crate::memory;
 use crate::options::Specialise;
-use crate::workers::table::{Method, SPECIALISED, StandIn, WALKS};
-use crate::workers::{Order, Specialised, Teams, Walks};
+use crate::workers::Order;
 
-/// OpenCL takes up to a second to start, so a model solved sooner than this never waits for it.
-const OPENCL_DELAY: Duration = Duration::from_millis(100);
+mod devices;
 
 pub const HOST: &str = "host";
 
@@ -116,121 +108,6 @@ impl Search {
         }
     }
 
-    fn start_opencl(&self, found: Found) {
-        let lineup = lineup::for_opencl(&self.job);
-        if lineup.is_empty() {
-            return;
-        }
-        let name: Arc<str> = found.label().into();
-        self.spawn(name.clone(), move |search| {
-            let Job { task, parameters } = &*search.job;
-            // A shape that suits a GPU would cripple another device beside it.
-            let beside_gpu = found.class != Class::Gpu
-                && (parameters.devices.named.iter().any(|named| named.class == Class::Gpu)
-                    || (parameters.devices.automatic && opencl::has_gpu()));
-            let shape = if beside_gpu { Overrides::default() } else { parameters.shape };
-            let (seed, walks) = (search.seed(&name, 0), lineup.iter().any(|each| each.0 == WALKS));
-            thread::scope(|scope| {
-                // The two kernels are built side by side.
-                let open = || {
-                    let image = task.walk_image()?;
-                    Some((image, opencl::open_for_walks(&found, &image.words, shape)))
-                };
-                let spawn =
-                    || thread::Builder::new().spawn_scoped(scope, move || memory::expendable(open));
-                let prepared =
-                    Cell::new(walks.then(spawn).transpose().context("cannot start a thread")?);
-                search.run_freely(&name, lineup, &|settings| {
-                    if let Method::Teams(duty) = settings.method {
-                        return Ok(Box::new(Teams::new(
-                            task,
-                            opencl::open(&found, &task.image, shape)?,
-                            duty,
-                            seed,
-                        )?));
-                    }
-                    Ok(
-                        match prepared
-                            .take()
-                            .and_then(|thread| thread.join().expect("it does not panic"))
-                        {
-                            Some((image, device)) => {
-                                Box::new(Walks::new(task, image, device?, seed)?)
-                            }
-                            None => Box::new(StandIn(None)),
-                        },
-                    )
-                })
-            })
-        });
-    }
-
-    /// Starts what only pays on a search that lasts: the model's own kernel, and unnamed devices.
-    fn start_late_devices(&self) -> Result<()> {
-        if self.hub.wait_while(OPENCL_DELAY, |_| true).verdict.is_some() {
-            return Ok(());
-        }
-        log::info!("still unsolved after {OPENCL_DELAY:?}: turning to OpenCL");
-        let parameters = &self.job.parameters;
-        let devices = parameters.devices.opencl();
-        let chosen = match parameters.plan {
-            Ok(_) => specialised::choose_devices(&devices, &parameters.devices.named),
-            Err(_) => Vec::new(),
-        };
-        devices
-            .iter()
-            .filter(|found| !chosen.contains(found))
-            .for_each(|found| self.start_late(found));
-        for found in chosen {
-            self.spawn(found.label().into(), move |search| {
-                let outcome = search.specialise(&found);
-                if search.hub.lock().verdict.is_none() {
-                    if let Err(error) = outcome {
-                        let label = found.label();
-                        log::warn!("the model's own kernel is dropped from {label}: {error:#}");
-                    }
-                    // The general kernel's long build has waited, as it is seldom needed beside the other.
-                    search.start_late(&found);
-                }
-                Ok(())
-            });
-        }
-        Ok(())
-    }
-
-    fn start_late(&self, found: &Found) {
-        if found.class != Class::Cpu && !self.job.parameters.devices.named.contains(found) {
-            self.start_opencl(found.clone());
-        }
-    }
-
-    fn specialise_alone(&self) -> Result<()> {
-        let parameters = &self.job.parameters;
-        parameters.plan.as_ref().map_err(|reason| anyhow!("{reason}"))?;
-        let devices = parameters.devices.opencl();
-        let chosen = specialised::choose_devices(&devices, &parameters.devices.named);
-        ensure!(!chosen.is_empty(), "there is no OpenCL device");
-        for found in chosen {
-            self.spawn(found.label().into(), move |search| search.specialise(&found));
-        }
-        Ok(())
-    }
-
-    /// Searches with the model's own kernel, until there is a verdict or it drops out of the race.
-    fn specialise(&self, found: &Found) -> Result<()> {
-        let Job { task, parameters } = &*self.job;
-        let plan = parameters.plan.as_ref().map_err(|reason| anyhow!("{reason}"))?;
-        let sizes = Sizes {
-            threads: parameters.threads,
-            items: parameters.shape.teams,
-            subproblems: parameters.subproblems,
-        };
-        self.run_freely(&found.label(), vec![(SPECIALISED, 1.0)], &|_| {
-            let kernel = Kernel::build(&task.model, task.goal, plan, found, sizes)?;
-            Ok(Box::new(Specialised::new(kernel)))
-        })
-    }
-
     pub(super) fn run_freely<'a>(
         &self,
         device: &str,
@@ -266,13 +143,17 @@ impl Search {
     }
 
     fn drop_device(&self, name: Arc<str>, error: &anyhow::Error) {
-        let mut crew = self.crew();
-        if self.hub.lock().verdict.is_none() && !crew.dropped.contains(&name) {
-            log::warn!("{name} is dropped: {error:#}");
-            crew.dropped.push(name);
-        }
-        drop(crew);
+        self.warn_about(name.clone(), &format!("{name} is dropped: {error:#}"));
         self.leave();
+    }
+
+    /// A device gets one warning, however many of its kernels fail.
+    fn warn_about(&self, device: Arc<str>, warning: &str) {
+        let mut crew = self.crew();
+        if self.hub.lock().verdict.is_none() && !crew.dropped.contains(&device) {
+            log::warn!("{warning}");
+            crew.dropped.push(device);
+        }
     }
 
     fn leave(&self) {

@@ -1,6 +1,7 @@
 //! The whole solver against brute force and plain references, from FlatZinc to printed solutions.
 
 mod buffers;
+mod compilers;
 pub mod consistency;
 mod cycles;
 mod floats;
@@ -10,7 +11,7 @@ mod layers;
 mod learning;
 mod order;
 mod repeatable;
-mod runtimes;
+pub mod runtimes;
 mod workers;
 
 use crate::options::{Domains, Options, Specialise, Strategy};

@@ -31,17 +31,21 @@ const EITHER_CREW: [Kind; 8] = {
 };
 
 /// The parts of the kernel that a run reaches. Presolve could hide any of them from a test.
-type Coverage = BTreeSet<String>;
+pub type Coverage = BTreeSet<String>;
 
 fn record(kind: Kind, by_team: bool) -> String {
     format!("{kind:?}{}", if by_team && EITHER_CREW.contains(&kind) { " by a team" } else { "" })
+}
+
+pub fn every_record() -> impl Iterator<Item = String> {
+    Kind::VARIANTS.iter().flat_map(|&kind| [record(kind, false), record(kind, true)])
 }
 
 fn variant(wide: bool, memory: Memory) -> String {
     format!("{} words in {memory:?} memory", if wide { "wide" } else { "narrow" })
 }
 
-fn coverage_of(image: &Image, memory: Memory) -> Coverage {
+pub fn coverage_of(image: &Image, memory: Memory) -> Coverage {
     let header = &image.header;
     let propagators = image.array::<Propagator>(header.propagators, header.propagator_count);
     let records = propagators.iter().map(|propagator| {
@@ -106,13 +110,11 @@ impl Trial {
         const SEEDS: u64 = 20;
         let shortest = classics::SHORTEST_JOB_SHOP;
         self.check(&Case::with_optimum(classics::job_shop(shortest + 1), shortest));
-        let records =
-            Kind::VARIANTS.iter().flat_map(|&kind| [record(kind, false), record(kind, true)]);
         let variants = self
             .memories
             .iter()
             .flat_map(|&memory| [false, true].map(|wide| variant(wide, memory)));
-        let everything: Coverage = records.chain(variants).collect();
+        let everything: Coverage = every_record().chain(variants).collect();
         let models = (0..SEEDS).flat_map(|seed| {
             let short = harness::names().map(move |name| harness::single(name, seed));
             let long = harness::long_names().map(move |name| harness::long(name, seed));
@@ -253,6 +255,7 @@ fn every_record_is_right_in_teams_of_32_on_oclgrind() {
         .env("OCL_ICD_VENDORS", OCLGRIND_DRIVER)
         // Its optimiser emits intrinsics that its interpreter lacks.
         .env("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable")
+        .env("PHAROS_DRIVER_TIMEOUT", "600")
         .env("OCLGRIND_NUM_THREADS", "1")
         .env("OCLGRIND_MAX_ERRORS", "3")
         .output()

@@ -28,7 +28,5 @@ pub use messages::*;
 pub use specialised::Specialised;
 pub use table::Settings;
 pub use task::{Order, Request, Task};
-#[cfg(test)]
-pub use teams::Duty;
-pub use teams::Teams;
+pub use teams::{Duty, Teams};
 pub use walks::Walks;

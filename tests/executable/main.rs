@@ -5,6 +5,8 @@ mod cases;
 #[cfg(target_os = "linux")]
 mod challenge;
 mod conflicts;
+#[cfg(target_os = "linux")]
+mod drivers;
 mod explanations;
 mod flags;
 mod floats;
@@ -16,6 +18,8 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
 mod restarts;
+#[cfg(target_os = "linux")]
+mod running;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod stopping;

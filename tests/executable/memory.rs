@@ -9,15 +9,25 @@ const REFUSED: &str = "out of memory: the system refused";
 const SMALL_SPACE: u32 = 700_000;
 const AMPLE_SPACE: u32 = 4_000_000;
 
-/// Once it is loaded, which is after the host has solutions, it takes all the memory there is.
-const GREEDY_DRIVER: &str = r#"
+/// Once the host has solutions, it takes all the memory there is. Loaded before Pharos, it stands
+/// in for HiGHS.
+const GREEDY_LIBRARY: &str = r#"
+    #include <cerrno>
     #include <cstdlib>
+    #include <cstring>
+    #include <thread>
     #include <unistd.h>
     static char *volatile block;
-    __attribute__((constructor)) static void gorge() {
+    static void gorge() {
         while (access("go", F_OK) != 0) usleep(1000);
         for (size_t size = 1 << 24;; size = block || size == 64 ? size : size / 2) { TAKE; }
+    }
+    __attribute__((constructor)) static void start() {
+        if (!getenv("LD_PRELOAD")) gorge();
+        if (!strcmp(program_invocation_short_name, "pharos")) std::thread(gorge).detach();
     }"#;
+const IN_PHAROS: (&str, &str) = ("LD_PRELOAD", "./libOpenCL.so.1");
+const AS_DRIVER: (&str, &str) = ("LD_LIBRARY_PATH", ".");
 
 fn within(folder: &Folder, kibibytes: u32, arguments: &str) -> Command {
     let mut shell = folder.command("sh", "-c");
@@ -25,9 +35,9 @@ fn within(folder: &Folder, kibibytes: u32, arguments: &str) -> Command {
     shell
 }
 
-/// Runs the ruler until it has a solution, and then lets a driver loose that allocates like this.
-fn beside_driver(take: &str, flags: &str) -> Printed {
-    let driver = GREEDY_DRIVER.replace("TAKE", take);
+/// Runs the ruler until it has a solution, and then lets a library loose that allocates like this.
+fn beside_library((variable, value): (&str, &str), take: &str, flags: &str) -> Printed {
+    let driver = GREEDY_LIBRARY.replace("TAKE", take);
     let folder = Folder::with(&[("driver.cpp", &driver), ("ruler.mzn", LONG_RULER)]);
     run(folder.command("c++", "-shared -fPIC driver.cpp -o libOpenCL.so.1")).success();
     let script = format!(
@@ -37,9 +47,9 @@ fn beside_driver(take: &str, flags: &str) -> Printed {
             done; cat output"#
     );
     let mut command = folder.command("sh", "-c");
-    // With one heap for all threads, the driver leaves the search nothing.
+    // With one heap for all threads, the library leaves the search nothing.
     command.args([&script, PHAROS]).env("MALLOC_ARENA_MAX", "1");
-    command.env("LD_LIBRARY_PATH", folder.join(""));
+    command.env(variable, value);
     run(command)
 }
 
@@ -60,7 +70,7 @@ fn the_best_solution_survives_when_foreign_code_takes_all_memory() {
         "block = (char *)malloc(size); if (!block) abort()",
         "block = (char *)malloc(size); *block = 1",
     ] {
-        assert_has_its_best(&beside_driver(take, ""), REFUSED);
+        assert_has_its_best(&beside_library(IN_PHAROS, take, "--devices host"), REFUSED);
     }
 }
 
@@ -68,14 +78,17 @@ fn the_best_solution_survives_when_foreign_code_takes_all_memory() {
 fn the_limit_counts_what_foreign_code_holds() {
     let take = "block = (char *)malloc(1 << 20); usleep(1000);
         for (int at = 0; at < 1 << 20; at += 512) block[at] = 1";
-    let printed = beside_driver(take, "--memory-limit 120");
-    assert_has_its_best(&printed, "the --memory-limit of 120 MiB was reached");
+    for (place, devices) in [(IN_PHAROS, "host"), (AS_DRIVER, "all")] {
+        let printed =
+            beside_library(place, take, &format!("--memory-limit 120 --devices {devices}"));
+        assert_has_its_best(&printed, "the --memory-limit of 120 MiB was reached");
+    }
 }
 
 #[test]
 fn a_crash_with_memory_to_spare_is_not_put_down_to_memory() {
     for (crash, status) in [("abort()", "status 134"), ("*block = 1", "status 139")] {
-        let printed = beside_driver(crash, "");
+        let printed = beside_library(IN_PHAROS, crash, "--devices host");
         let is_reported = printed.errors.contains(status) && !printed.errors.contains(REFUSED);
         assert!(printed.solutions().is_empty() && is_reported, "{printed:#?}");
     }

@@ -3,15 +3,14 @@
 //! Each test waits for a sign that the run has reached the stage it is about, never for a time.
 
 use std::fs;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::running::{Running, await_that};
 use crate::support::{
-    COMPLETE, Folder, HANG_GUARD, LONG_RULER, PAIRS, PHAROS, Printed, SEPARATOR, UNKNOWN, run,
+    COMPLETE, Folder, LONG_RULER, PAIRS, PHAROS, Printed, SEPARATOR, UNKNOWN, run,
 };
 
 const SIGNALS: [&str; 2] = ["INT", "TERM"];
@@ -26,73 +25,12 @@ const ENDLESS_PROPAGATION: &str = "array [1..6] of var 1..1000000000: x;
     constraint int_lt(x[4], x[3]); constraint int_lt(x[5], x[3]); solve satisfy;";
 const ENDLESS_LIST: &str = "array [1..40] of var 0..9: digit;";
 
-struct Running {
-    child: Child,
-    /// The child is killed if this is still held when the hang guard runs out.
-    _guard: Sender<()>,
-}
-
-impl Running {
-    fn start(mut command: Command) -> Self {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let child = command.spawn().unwrap();
-        let (process, (_guard, dropped)) = (child.id(), mpsc::channel());
-        thread::spawn(move || {
-            if dropped.recv_timeout(HANG_GUARD) == Err(RecvTimeoutError::Timeout) {
-                send("KILL", process);
-            }
-        });
-        Self { child, _guard }
-    }
-
-    fn await_log(&mut self, sign: &str) {
-        await_text(self.child.stderr.as_mut().unwrap(), sign);
-    }
-
-    fn await_output(&mut self, sign: &str) {
-        await_text(self.child.stdout.as_mut().unwrap(), sign);
-    }
-
-    fn stop(self, signal: &str) -> Printed {
-        send(signal, self.child.id());
-        self.finish()
-    }
-
-    /// What it printed from here on.
-    fn finish(self) -> Printed {
-        Printed::from(self.child.wait_with_output().unwrap()).success()
-    }
-}
-
-fn send(signal: &str, process: u32) {
-    let kill = format!("kill -s {signal} {process}");
-    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-}
-
-/// Reads up to the end of `sign`, and no further.
-fn await_text(source: impl io::Read, sign: &str) {
-    let (mut source, mut seen) = (BufReader::with_capacity(1, source), Vec::new());
-    while !seen.ends_with(sign.as_bytes()) {
-        let length = source.read_until(sign.as_bytes()[sign.len() - 1], &mut seen).unwrap();
-        assert!(length > 0, "no `{sign}` in {}", String::from_utf8_lossy(&seen));
-    }
-}
-
 /// Whether some process was given one of the run's temporary files.
 fn has_child(folder: &Folder) -> bool {
     let temporary = folder.join("temporary").display().to_string();
     let processes = fs::read_dir("/proc").unwrap().flatten();
     let mut lines = processes.flat_map(|entry| fs::read_to_string(entry.path().join("cmdline")));
     lines.any(|line| line.contains(&temporary))
-}
-
-#[track_caller]
-fn await_that(condition: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !condition() {
-        assert!(started.elapsed() < HANG_GUARD, "it never came about");
-        thread::sleep(Duration::from_millis(10));
-    }
 }
 
 #[track_caller]
@@ -165,8 +103,7 @@ fn a_killed_run_leaves_no_compiler_even_behind_a_script() {
             running.await_log("started");
         }
         await_that(|| has_child(&folder));
-        running.child.kill().unwrap();
-        running.child.wait().unwrap();
+        running.kill();
         await_that(|| !has_child(&folder));
     }
 }

@@ -62,6 +62,7 @@ impl Folder {
         command.env("HOME", self.join("home")).env("TMPDIR", self.join("temporary"));
         // Without a shared cache, every test would build the same kernel again.
         command.env("POCL_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/pocl"));
+        command.env("PHAROS_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/builds"));
         command.env_remove("MZN_SOLVER_PATH");
         command
     }

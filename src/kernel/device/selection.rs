@@ -4,11 +4,13 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use super::opencl::{self, Found};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum Class {
+    #[default]
     Host,
     Gpu,
     /// An OpenCL CPU runtime.

@@ -11,6 +11,7 @@ mod objective;
 mod plans;
 mod shape;
 mod spares;
+mod stride;
 mod watches;
 
 use std::sync::OnceLock;

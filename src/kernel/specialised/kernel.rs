@@ -71,7 +71,6 @@ pub struct Harvest {
     /// The solutions found, of which a count reports only one.
     pub found: u64,
     pub solutions: Vec<Vec<i64>>,
-    /// Zero for the first launch, in which some drivers finish the build.
     pub lasted: Duration,
     /// Of the tree; an estimate.
     pub share_done: f64,
@@ -124,11 +123,10 @@ impl<'a> Kernel<'a> {
         let (wanted, group_size) = match found.class {
             Class::Cpu if sizes.threads > 0 => (sizes.threads, 1),
             Class::Cpu => (found.compute_units, 1),
-            _ => (found.compute_units * ITEMS_PER_UNIT, GPU_GROUP_SIZE),
+            _ => (found.units() * ITEMS_PER_UNIT, GPU_GROUP_SIZE.min(found.largest_team)),
         };
         let wanted = if sizes.items == 0 { wanted } else { sizes.items };
-        // OpenCL promises that a quarter of the memory can be had in one piece.
-        let room = (found.memory_bytes / 4).min(MOST_STACK_BYTES) / stack_bytes;
+        let room = found.room().min(MOST_STACK_BYTES) / stack_bytes;
         let items = wanted.min(room).clamp(1, MOST_ITEMS).next_multiple_of(group_size);
         let enough = match sizes.subproblems {
             0 => (items * PIECES_PER_ITEM).max(LEAST_PIECES),
@@ -145,7 +143,8 @@ impl<'a> Kernel<'a> {
         );
 
         let options = format!("-DPTX={}", u8::from(found.platform.starts_with("NVIDIA")));
-        let mut runtime = Runtime::build(found, &source(model, plan), &options, "search")?;
+        let mut runtime =
+            Runtime::build(found, &source(model, plan), &options, "search", group_size)?;
         let capacity = if goal == Goal::List { LISTED_PER_LAUNCH } else { 1 };
         runtime.reserve(STACKS, items * stack_bytes)?;
         runtime.reserve(GIFTS, items * plan.frame_bytes())?;
@@ -360,8 +359,8 @@ impl<'a> Kernel<'a> {
             idle: lasted.mul_f64(idle_share),
             ..Counts::default()
         };
-        let is_timed = std::mem::replace(&mut self.has_launched, true);
-        if is_timed && !self.lacks(self.busy) {
+        self.has_launched = true;
+        if !self.lacks(self.busy) {
             self.speed +=
                 SPEED_SMOOTHING * (round.nodes as f64 / lasted.as_secs_f64() - self.speed);
         }
@@ -369,7 +368,7 @@ impl<'a> Kernel<'a> {
             counts,
             found: round.solutions as u64,
             solutions,
-            lasted: if is_timed { lasted } else { Duration::ZERO },
+            lasted,
             share_done: share_before - self.share_left(),
         })
     }
@@ -381,7 +380,7 @@ impl<'a> Kernel<'a> {
         let mut words: Vec<u32> = fields.iter().map(|&field| field as u32).collect();
         self.runtime.write(ROUND, &words)?;
         let started = Instant::now();
-        self.runtime.launch(self.items / self.group_size, self.group_size)?;
+        self.runtime.launch(self.items / self.group_size)?;
         let lasted = started.elapsed();
         self.runtime.read(ROUND, 0, &mut words)?;
         fields.iter_mut().zip(words).for_each(|(field, word)| *field = word.into());

@@ -15,7 +15,7 @@ mod sweep;
 pub use self::kernel::{Kernel, Sizes};
 pub use self::plan::Plan;
 #[cfg(test)]
-pub use self::source::join;
+pub use self::source::{join, source};
 use crate::kernel::device::Class;
 use crate::kernel::device::opencl::Found;
 

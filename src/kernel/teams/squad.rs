@@ -147,6 +147,7 @@ impl<'a> Squad<'a> {
         self.device.read(Buffer::Control, 0, &mut control)?;
         let (tally, reports) = control[words_in::<Orders>()..].split_at(words_in::<Tally>());
         let (tally, reports): (Tally, &[Report]) = (cast_slice(tally)[0], cast_slice(reports));
+        ensure!(self.is_plausible(&tally, reports), "its report of a launch makes no sense");
         ensure!(
             tally.broken_line == 0,
             "an invariant at line {} of a kernel is broken",
@@ -169,6 +170,24 @@ impl<'a> Squad<'a> {
             .collect();
         self.control = control;
         Ok(Harvest { solutions, differences: Difference::read_all(&differences), tally, efforts })
+    }
+
+    /// Whether what a faulty device has sent can be acted on without a crash.
+    fn is_plausible(&self, tally: &Tally, reports: &[Report]) -> bool {
+        let (teams, queued) = (self.teams() as i64, self.holdings.queue.len() as i64);
+        let fits = |(team, report): (usize, &Report)| {
+            let has_path =
+                team < self.holdings.complete_teams && report.status >= Status::Busy as i64;
+            (0..teams + queued.min(tally.taken)).contains(&report.ticket)
+                && (!has_path
+                    || (report.length <= self.capacity.path
+                        && (0..=report.length).contains(&report.kept)
+                        && (0..=tally.steps - (report.length - report.kept))
+                            .contains(&report.first_step)))
+        };
+        (0..=teams * self.capacity.path).contains(&tally.steps)
+            && tally.solutions.min(tally.taken) >= 0
+            && reports.iter().enumerate().all(fits)
     }
 
     fn send_queue(&mut self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The kernel's states against the model: truthful always, and nearly always the optimum at last.
 
 use super::{WalkImage, Walkers};
-use crate::kernel::device::opencl::{self, Overrides};
+use crate::kernel::device::opencl::{Built, Overrides};
 use crate::kernel::device::{self, Device, Selection};
 use crate::kernel::layout::{FIXED_ONE, SOURCE_INBOX, SOURCE_OWN, WALK_LIMIT, Walker};
 use crate::model::Model;
@@ -81,7 +81,11 @@ pub fn check_on_opencl(device: &str, team_size: usize, models: usize) {
     let found = Selection::parse(device).unwrap().named.remove(0);
     let shape = Overrides { teams: 2, team_size, ..Overrides::default() };
     let cases = (0..).flat_map(|seed| prepare(&Case::new(harness::mixed(seed, Size::Small))));
-    let open = |image: &WalkImage| opencl::open_for_walks(&found, &image.words, shape).unwrap();
+    let open = |image: &WalkImage| {
+        let mut built = Built::for_walks(&found, shape).unwrap();
+        built.load_walk(&image.words).unwrap();
+        Box::new(built)
+    };
     let solved =
         cases.take(models).filter_map(|(model, image)| walk(&model, &image, open(&image), 400));
     assert!(solved.count() > 0);
