@@ -33,7 +33,9 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-use anyhow::Result;
+use std::fmt;
+
+use anyhow::{Context, Result};
 use strum::VariantArray;
 
 pub use self::claim::{Caveat, Claim};
@@ -64,6 +66,16 @@ pub enum Keep {
     Best,
 }
 
+/// Marks a refusal that a reduction may have caused.
+#[derive(Debug)]
+pub struct Reduced;
+
+impl fmt::Display for Reduced {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("after a reduction")
+    }
+}
+
 /// Brings a model into normal form, and no further. `propagate` narrows the domains of a model in
 /// normal form, or finds that it has no solution.
 ///
@@ -76,7 +88,7 @@ pub fn presolve(
 }
 
 /// As [`presolve`], with every reduction that `keep` allows. A reduction can enlarge numbers, so
-/// this may refuse a model that [`presolve`] accepts.
+/// this may refuse a model that [`presolve`] accepts. Such an error is marked as [`Reduced`].
 pub fn reduce<Found: Into<Findings>>(
     model: Model,
     keep: Keep,
@@ -86,9 +98,17 @@ pub fn reduce<Found: Into<Findings>>(
     if keep == Keep::All {
         passes.forbid_losses();
     }
-    let presolved = presolve_with(model, &mut passes, propagate)?;
+    let mut has_propagated = false;
+    let presolved = presolve_with(model, &mut passes, |model| {
+        has_propagated = true;
+        propagate(model)
+    });
     log::info!("presolve: changes by pass: {passes}");
-    Ok(presolved)
+    if has_propagated || !passes.have_changed_nothing() {
+        presolved.context(Reduced)
+    } else {
+        presolved
+    }
 }
 
 fn presolve_with<Found: Into<Findings>>(

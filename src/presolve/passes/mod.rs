@@ -66,6 +66,8 @@ impl Pass {
 pub struct Passes {
     chosen: Vec<Pass>,
     changes: [usize; Pass::COUNT],
+    /// Whether one has failed, perhaps after changes that were not counted.
+    is_cut_short: bool,
 }
 
 impl Passes {
@@ -79,6 +81,10 @@ impl Passes {
 
     pub fn changes(&self, pass: Pass) -> usize {
         self.changes[pass as usize]
+    }
+
+    pub fn have_changed_nothing(&self) -> bool {
+        !self.is_cut_short && self.changes == [0; Pass::COUNT]
     }
 
     /// Runs those of a sequence that were chosen, settling after each. Returns whether anything
@@ -95,6 +101,7 @@ impl Passes {
         let runs = |pass: &&Pass| self.chosen.contains(pass) && (!is_large || pass.is_vital());
         for &pass in sequence.iter().filter(runs) {
             let budget = Budget::new(if pass == Pass::Cliques { CLIQUE_WORK } else { WORK });
+            self.is_cut_short = true;
             self.changes[pass as usize] += match pass {
                 Pass::Parallel => parallel::merge(simplifier, budget)?,
                 Pass::Divisibility => divisibility::round(simplifier, budget)?,
@@ -106,6 +113,7 @@ impl Passes {
                 Pass::Copies => copies::eliminate(simplifier, model)?,
                 Pass::Starts => optional_tasks::share_starts(simplifier, model),
             };
+            self.is_cut_short = false;
             simplifier.settle_changes()?;
         }
         Ok(self.changes != before)
