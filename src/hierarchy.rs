@@ -12,8 +12,10 @@ use crate::solve::Outcome;
 use crate::verify;
 
 const ANNOTATION: &str = "goal_hierarchy";
-/// A float goal may give way by this to those after it, times its size if that is above 1.
+/// A float goal that is not exact may give way by this to those after it, times any size above 1.
 const FLOAT_SLACK: f64 = 1e-11;
+/// Unless it has no more than so many decimals after its first digit, and so was hardly rounded.
+const ROUND_DECIMALS: usize = 8;
 
 /// Takes a batch of a program's solutions.
 pub type Print<'a> = dyn FnMut(&Program, &[Assignment]) -> Result<()> + 'a;
@@ -44,7 +46,7 @@ pub fn solve(
     let mut outcome = Outcome::default();
     for goal in goals {
         let stage = Arc::make_mut(program);
-        stage.constraints.extend(best.as_ref().map(|best| bound(stage, best, true)));
+        stage.constraints.extend(best.as_ref().map(|best| settled(stage, best, outcome)));
         stage.goal = goal;
         stage.constraints.extend(best.as_ref().map(|best| bound(stage, best, false)));
         stage.annotations.truncate(annotations);
@@ -55,7 +57,7 @@ pub fn solve(
 
         let result = optimise(program, &own_options, &mut |stage, batch| {
             for solution in batch {
-                if best.as_ref().is_some_and(|best| are_as_good(stage, best, solution)) {
+                if best.as_ref().is_some_and(|best| !improves(stage, best, solution)) {
                     continue;
                 }
                 if prints_each && Some(printed) != limit {
@@ -137,22 +139,43 @@ fn read_goals(annotation: &Annotation, goals: &mut Vec<Goal>) -> Result<()> {
     Ok(())
 }
 
-fn slack(value: f64) -> f64 {
-    FLOAT_SLACK * value.abs().max(1.0)
+/// The sign of a change that makes the objective worse.
+fn worse(program: &Program) -> f64 {
+    if matches!(program.goal, Goal::Minimize(_)) { 1.0 } else { -1.0 }
 }
 
-fn are_as_good(program: &Program, best: &Assignment, other: &Assignment) -> bool {
-    match [best, other].map(|solution| verify::float_objective(program, solution)) {
-        [Some(best), Some(other)] => (best - other).abs() <= 2.0 * slack(best),
-        _ => verify::objective(program, best) == verify::objective(program, other),
+fn improves(program: &Program, best: &Assignment, other: &Assignment) -> bool {
+    let value = |solution| {
+        (verify::objective(program, solution), verify::float_objective(program, solution))
+    };
+    match program.goal {
+        Goal::Minimize(_) => value(other) < value(best),
+        _ => value(other) > value(best),
+    }
+}
+
+/// The program's objective stays as it is in `best`, with which its search had this outcome.
+fn settled(program: &Program, best: &Assignment, outcome: Outcome) -> Call {
+    let is_last = outcome.float_objective.map(f64::from) == verify::float_objective(program, best);
+    match (&program.goal, outcome.exact_objective.filter(|_| is_last)) {
+        (Goal::Minimize(goal) | Goal::Maximize(goal), Some(fraction)) => {
+            let [above, below] = fraction.map(|part| Argument::Float(worse(program) * part.0));
+            let list = |item: Argument| Argument::Array([item].into_iter().collect());
+            Call::named("float_lin_le", [list(below), list(goal.clone()), above].into())
+        }
+        _ => bound(program, best, true),
     }
 }
 
 /// The program's objective is as good as in `best` and, unless it `is_settled`, may be better.
 fn bound(program: &Program, best: &Assignment, is_settled: bool) -> Call {
-    let worse = if matches!(program.goal, Goal::Minimize(_)) { 1.0 } else { -1.0 };
     let (name, value) = match verify::float_objective(program, best) {
-        Some(value) => ("float_le", Argument::Float(value + worse * slack(value))),
+        Some(value) => {
+            // A later goal would use the slack, and turn 2.5 into 2.499999999925.
+            let is_round = format!("{value:.ROUND_DECIMALS$e}").parse() == Ok(value);
+            let slack = if is_round { 0.0 } else { FLOAT_SLACK * value.abs().max(1.0) };
+            ("float_le", Argument::Float(value + worse(program) * slack))
+        }
         None => {
             let value = verify::objective(program, best).expect("a stage has a goal");
             (if is_settled { "int_eq" } else { "int_le" }, Argument::Int(value))

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::cdcl::exact::{Inequality, Problem, Verdict};
+use crate::cdcl::exact::{Inequality, Optimum, Problem, Verdict};
 use crate::flatzinc::{
     Argument, Assignment, Call, Comparison, Declaration, FloatPredicate, Goal, Predicate, Program,
     Reification, Type, Value,
@@ -17,9 +17,20 @@ use crate::verify;
 
 /// The verifier is shown the points that lie so many steps along a ray.
 const STEPS_CHECKED: [i64; 2] = [1, 1000];
+/// A ray with rounded weights must gain this many times what their rounding could.
+const CLEAR_FACTOR: f64 = 100.0;
 
 /// Weighted arguments.
 type Terms<'a> = Vec<(Rational, &'a Argument)>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ray {
+    /// There may be one that is not found.
+    NotFound,
+    /// It may be due to the rounding of a weight, or its steps are too long to check.
+    Doubtful,
+    Shown,
+}
 
 /// The directions from one solution.
 struct Cone<'a> {
@@ -27,37 +38,53 @@ struct Cone<'a> {
     /// By variable: its column, if it has an end that is open.
     columns: Vec<Option<usize>>,
     problem: Problem,
+    rounded: Vec<RoundedTerm>,
 }
 
-/// Whether a ray is found. There may be one that is not.
-pub fn starts_at(program: &Program, solution: &Assignment) -> bool {
+/// A term whose weight is rounded. Along a ray, its error would turn into a gain.
+struct RoundedTerm {
+    row: usize,
+    column: usize,
+    noise: f64,
+}
+
+pub fn starting_at(program: &Program, solution: &Assignment) -> Ray {
     let (sign, objective) = match &program.goal {
-        Goal::Satisfy => return false,
+        Goal::Satisfy => return Ray::NotFound,
         Goal::Minimize(cost) => (Rational::NEG_ONE, cost),
         Goal::Maximize(gain) => (Rational::ONE, gain),
     };
     let mut cone = Cone::new(program, solution);
-    let Some(column) = cone.column(objective) else { return false };
+    let Some(column) = cone.column(objective) else { return Ray::NotFound };
     program.constraints.iter().for_each(|call| cone.keep_true(call));
-    let Cone { mut problem, columns, .. } = cone;
-    problem.gains[column] = sign.clone();
-    problem.rows.push(Inequality {
-        terms: vec![(column, sign)],
-        limit: Rational::ONE,
-        is_equation: false,
-    });
-    match problem.solve(|optimum| optimum.bound <= Rational::ZERO) {
-        Verdict::Optimal(ray) if ray.bound > Rational::ZERO => {
-            let direction =
-                columns.iter().map(|column| column.map(|column| ray.point[column].clone()));
-            is_confirmed(
-                program,
-                solution,
-                &Vec::from_iter(direction.map(Option::unwrap_or_default)),
-            )
-        }
-        _ => false,
+    cone.problem.gains[column] = sign;
+    let is_checked = |ray: &Optimum| {
+        let change = |column: &Option<usize>| column.map(|column| ray.point[column].clone());
+        let direction = cone.columns.iter().map(change).map(Option::unwrap_or_default);
+        is_confirmed(program, solution, &Vec::from_iter(direction))
+    };
+    match cone.exact_ray(column) {
+        Some(ray) if is_checked(&ray) => Ray::Shown,
+        _ => match cone.rounded_ray(column) {
+            Some(ray) if cone.gains_clearly(&ray) && is_checked(&ray) => Ray::Shown,
+            Some(_) => Ray::Doubtful,
+            None => Ray::NotFound,
+        },
     }
+}
+
+/// The best direction, if it gains anything.
+fn gaining(problem: &Problem) -> Option<Optimum> {
+    match problem.solve(|optimum| optimum.bound <= Rational::ZERO) {
+        Verdict::Optimal(ray) if ray.bound > Rational::ZERO => Some(ray),
+        _ => None,
+    }
+}
+
+/// Closes the open ends of a column at a distance.
+fn close(limits: &mut Limits, distance: Rational) {
+    limits[0].get_or_insert(-&distance);
+    limits[1].get_or_insert(distance);
 }
 
 /// The second opinion. A point that does not fit in 64 bits cannot be checked, but the first must be.
@@ -109,7 +136,33 @@ impl<'a> Cone<'a> {
             all_limits.extend(limits);
         }
         let gains = vec![Rational::ZERO; all_limits.len()];
-        Self { solution, columns, problem: Problem { limits: all_limits, gains, rows: Vec::new() } }
+        let problem = Problem { limits: all_limits, gains, rows: Vec::new() };
+        Self { solution, columns, problem, rounded: Vec::new() }
+    }
+
+    /// One on which nothing with a rounded weight moves.
+    fn exact_ray(&self, objective: usize) -> Option<Optimum> {
+        let mut problem = self.problem.clone();
+        close(&mut problem.limits[objective], Rational::ONE);
+        for term in &self.rounded {
+            close(&mut problem.limits[term.column], Rational::ZERO);
+        }
+        gaining(&problem)
+    }
+
+    /// The steepest one. Its objective is left free, so that the multipliers tell what moves that.
+    fn rounded_ray(&self, objective: usize) -> Option<Optimum> {
+        let mut problem = (!self.rounded.is_empty()).then(|| self.problem.clone())?;
+        close(&mut problem.limits[objective], exactly(f64::MAX));
+        problem.limits.iter_mut().for_each(|limits| close(limits, Rational::ONE));
+        gaining(&problem)
+    }
+
+    fn gains_clearly(&self, ray: &Optimum) -> bool {
+        let noise = |term: &RoundedTerm| {
+            term.noise * nearest(&(&ray.multipliers[term.row] * &ray.point[term.column])).abs()
+        };
+        nearest(&ray.value) > CLEAR_FACTOR * self.rounded.iter().map(noise).sum::<f64>()
     }
 
     fn column(&self, argument: &Argument) -> Option<usize> {
@@ -136,14 +189,15 @@ impl<'a> Cone<'a> {
     fn restrain(&mut self, terms: Terms, is_equation: bool) {
         let mut merged = BTreeMap::<_, Rational>::new();
         for (weight, argument) in terms {
-            if let Some(column) = self.column(argument) {
-                *merged.entry(column).or_default() += weight;
+            let Some(column) = self.column(argument) else { continue };
+            let literal = (!weight.is_int()).then(|| Number::of_literal(nearest(&weight)));
+            if let Some(Number { noise, .. }) = literal.filter(|literal| !literal.is_exact()) {
+                self.rounded.push(RoundedTerm { row: self.problem.rows.len(), column, noise });
             }
+            *merged.entry(column).or_default() += weight;
         }
-        let terms: Vec<_> = merged.into_iter().filter(|term| !term.1.is_zero()).collect();
-        if !terms.is_empty() {
-            self.problem.rows.push(Inequality { terms, limit: Rational::ZERO, is_equation });
-        }
+        let terms = merged.into_iter().filter(|term| !term.1.is_zero()).collect();
+        self.problem.rows.push(Inequality { terms, limit: Rational::ZERO, is_equation });
     }
 
     fn hold_still(&mut self, argument: &Argument) {
@@ -181,11 +235,6 @@ impl<'a> Cone<'a> {
         use {Comparison::*, FloatPredicate as F, Predicate::*};
         if call.variables().all(|id| self.columns[id.0 as usize].is_none()) {
             return;
-        }
-        // Along a ray, a rounded weight would turn its error into a gain.
-        let is_rounded = |item: &Argument| matches!(*item, Argument::Float(value) if value.is_finite() && !Number::of_literal(value).is_exact());
-        if call.arguments.iter().flat_map(items).any(is_rounded) {
-            return call.arguments.iter().for_each(|argument| self.hold_still(argument));
         }
         let (is_true, arguments) = match (call.reification, &call.arguments[..]) {
             (Reification::Full | Reification::Half, [rest @ .., control]) => {

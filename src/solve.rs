@@ -13,9 +13,11 @@ use crate::model::Model;
 use crate::model::floats::Figure;
 use crate::options::Options;
 use crate::portfolio::{Job, Parameters, Search, Unprinted, Verdict};
-use crate::presolve::{Caveat, Claim, Clamps, presolve, probe, reduce};
+use crate::presolve::{Caveat, Claim, Clamps, Reduced, presolve, probe, reduce};
+use crate::ray::{self, Ray};
+use crate::verify::{self, Violation};
 use crate::workers::Task;
-use crate::{kernel::stepper, lower, ray, verify};
+use crate::{kernel::stepper, lower};
 
 /// Improvements are printed no closer together than this, nor than a few times their own cost.
 const IMPROVEMENT_GAP: Duration = Duration::from_millis(10);
@@ -40,6 +42,8 @@ pub struct Outcome {
     pub objective_bound: Option<i64>,
     /// Of the last solution printed.
     pub float_objective: Option<OrderedFloat<f64>>,
+    /// Its numerator and denominator, if it is exact and doubles hold them.
+    pub exact_objective: Option<[OrderedFloat<f64>; 2]>,
     /// Whether a ray of ever better solutions starts at that one.
     pub is_unbounded: bool,
 }
@@ -115,10 +119,12 @@ pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
         "--count cannot count the values of a continuous float, and this model prints one"
     );
     let keep = parameters.solutions_to_keep(&model, options);
-    let presolved = reduce(model, keep, |model| probe(model, options.domains)).or_else(|_| {
-        // Perhaps it was only a reduction that made the numbers too large.
-        presolve(lower::lower(program)?, |model| stepper::root_domains(model, options.domains))
-    })?;
+    let presolved = match reduce(model, keep, |model| probe(model, options.domains)) {
+        Err(error) if error.is::<Reduced>() => {
+            presolve(lower::lower(program)?, |model| stepper::root_domains(model, options.domains))?
+        }
+        reduced => reduced?,
+    };
     let job = presolved.model.map(|model| parameters.for_model(model, options));
     Ok(Prepared { job: job.transpose()?.flatten(), clamps: presolved.clamps })
 }
@@ -150,17 +156,23 @@ pub fn solve(
     }
     search.start();
     let task = &search.job.task;
-    let (mut best, mut taken, mut is_unbounded) = (None, 0_u64, false);
+    let (mut best, mut taken, mut ray) = (None, 0_u64, Ray::NotFound);
+    // Then a search would follow a doubtful ray one leaf at a time.
+    let crawls = task.model.floats.as_ref().is_some_and(|floats| floats.have_boundless_noise());
     let outcome = collect(program, search, |batch| {
-        let batch = if is_unbounded { &[] } else { batch };
+        let batch = if ray == Ray::NotFound { batch } else { &[] };
         if let Some(last) = batch.last().filter(|_| task.goal == Goal::Optimise) {
             let before = taken;
             (best, taken) = (Some(last.clone()), taken + batch.len() as u64);
-            is_unbounded = seeks_ray
-                && before.leading_zeros() > taken.leading_zeros()
-                && ray::starts_at(program, last);
-            if is_unbounded {
-                search.hub.end(Verdict::Stopped);
+            if seeks_ray && before.leading_zeros() > taken.leading_zeros() {
+                match ray::starting_at(program, last) {
+                    Ray::NotFound => {}
+                    Ray::Doubtful if !crawls => {}
+                    found => {
+                        ray = found;
+                        search.hub.end(Verdict::Stopped);
+                    }
+                }
             }
         }
         print(if holds_back { &[] } else { batch })
@@ -182,29 +194,39 @@ pub fn solve(
     }
     outcome.solutions = if holds_back { 1 } else { taken };
     outcome.float_objective = verify::float_objective(program, &best).map(OrderedFloat);
-    // A leaf's linear program finds the rays that change only continuous floats.
-    let found = search.hub.lock().solutions.best_objective().map(|best| task.model.figure(best));
-    let has_leaf_ray = found.is_some_and(|best| best.as_float().is_infinite());
-    let completion =
-        search.hub.lock().solutions.pool.first().and_then(|best| best.completion.clone());
-    if completion.is_some_and(|completion| completion.has_doubtful_ray) {
+    let found = search.hub.lock().solutions.pool.first().cloned().expect("one was printed");
+    outcome.exact_objective = (task.model.floats.as_ref())
+        .and_then(|floats| floats.exact_objective(task.model.stated(found.objective)))
+        .map(|fraction| fraction.map(OrderedFloat));
+    let noise = found.completion.as_ref().map_or(0.0, |completion| completion.noise);
+    let ray = match () {
+        _ if ray != Ray::NotFound => ray,
+        // A leaf's linear program finds the rays that change only continuous floats.
+        _ if noise.is_infinite() => Ray::Doubtful,
+        _ if task.model.figure(found.objective).as_float().is_infinite() => Ray::Shown,
+        _ if seeks_ray && outcome.exhausted => ray::starting_at(program, &best),
+        _ => Ray::NotFound,
+    };
+    let unproved = Outcome { exhausted: false, objective_bound: None, ..outcome };
+    let rests_on_clamp = || clamps.caveat(Claim::NoneAbove(found.objective)).is_some();
+    if ray == Ray::Shown {
+        return Ok(Outcome { is_unbounded: true, ..unproved });
+    } else if ray == Ray::Doubtful && (noise.is_infinite() || crawls || rests_on_clamp()) {
         log::warn!(
             "the objective seems to have no bound, but that may rest on a rounded coefficient"
         );
-        return Ok(Outcome { exhausted: false, objective_bound: None, ..outcome });
-    }
-    if is_unbounded
-        || has_leaf_ray
-        || (seeks_ray && outcome.exhausted && ray::starts_at(program, &best))
-    {
-        return Ok(Outcome {
-            is_unbounded: true,
-            exhausted: false,
-            objective_bound: None,
-            ..outcome
-        });
+        return Ok(unproved);
+    } else if outcome.float_objective.is_some_and(|objective| noise > tolerance(objective.0)) {
+        log::warn!(
+            "rounded numbers may move the objective by {noise:.1e}, so no optimum is claimed"
+        );
+        return Ok(unproved);
     }
     Ok(outcome.within(clamps))
+}
+
+fn tolerance(objective: f64) -> f64 {
+    FIGURE_TOLERANCE * objective.abs().max(1.0)
 }
 
 /// Takes a running search's solutions until it has a verdict.
@@ -274,7 +296,10 @@ fn verified(program: &Program, task: &Task, found: &Unprinted) -> Result<Assignm
     let assignment =
         lower::assignment(program, &task.model, &solution.values, solution.completion.as_ref());
     let wrong = |what: String| anyhow!("internal error: {device} found a wrong solution: {what}");
-    verify::check(program, &assignment).map_err(|violation| wrong(violation.to_string()))?;
+    verify::check(program, &assignment).map_err(|violation| match violation {
+        Violation::Blurred { .. } => anyhow!("a solution cannot be printed: {violation}"),
+        _ => wrong(violation.to_string()),
+    })?;
     if let Some(objective) = verify::objective(program, &assignment) {
         let claimed = task.model.stated(solution.objective);
         ensure!(
@@ -284,9 +309,9 @@ fn verified(program: &Program, task: &Task, found: &Unprinted) -> Result<Assignm
     }
     if let Some(objective) = verify::float_objective(program, &assignment) {
         let claimed = task.model.figure(solution.objective).as_float();
+        let doubt = solution.completion.as_ref().map_or(0.0, |each| each.noise + each.shortfall);
         ensure!(
-            claimed.is_infinite()
-                || (objective - claimed).abs() <= FIGURE_TOLERANCE * objective.abs().max(1.0),
+            claimed.is_infinite() || (objective - claimed).abs() <= tolerance(objective) + doubt,
             wrong(format!("its objective is {objective}, not {claimed}"))
         );
     }

@@ -16,6 +16,8 @@ const COINCIDENCE: f64 = 1e-4;
 /// A decimal is believed with so many digits as it stands, and with so many after rounding.
 const WRITTEN_DIGITS: usize = 13;
 const COMPUTED_DIGITS: usize = 11;
+/// And with so many as a divisor, since the compiler turns `x / c` into a product.
+const DIVISOR_DIGITS: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Number {
@@ -64,6 +66,9 @@ impl Number {
         let simple = decimal_near(literal, WRITTEN_DIGITS, 0.0)
             .or_else(|| simplest_near(literal, ROUNDING))
             .or_else(|| decimal_near(literal, COMPUTED_DIGITS, ROUNDING))
+            .or_else(|| {
+                Some(Rational::ONE / decimal_near(1.0 / literal, DIVISOR_DIGITS, ROUNDING)?)
+            })
             .or_else(|| simplest_near(literal, CANCELLATION));
         let rounded = || Self { value: exactly(literal), noise: NOISE * literal.abs() };
         simple.map_or_else(rounded, Self::exact)
@@ -140,6 +145,7 @@ mod tests {
             (-123456.789012, "-123456789012/1000000"),
             (1.000000000001, "1000000000001/1000000000000"),
             (1e-20, "1/100000000000000000000"),
+            (1.0 / 1.08374619, "100000000/108374619"),
             (-0.0, "0"),
         ] {
             assert_eq!(Number::of_literal(literal), Number::exact(fraction.parse().unwrap()));

@@ -6,6 +6,8 @@ use crate::real::Function;
 
 /// A constraint may be off by this, times its largest term if that is above 1.
 const TOLERANCE: f64 = 1e-8;
+/// The share of a sum's terms that their rounding, and that of their literals, can hide.
+const BLUR: f64 = 1e-14;
 /// From here on, floats no longer tell all integers apart.
 const COARSE: f64 = (1u64 << 52) as f64;
 
@@ -56,6 +58,26 @@ pub fn is(wanted: bool, predicate: FloatPredicate, arguments: Arguments<'_>) -> 
         Floor => is_floor(1.0, 0.0),
         Ceil => is_floor(-1.0, 0.0),
         Round => is_floor(float(0).signum(), 0.5),
+    }
+}
+
+/// Whether doubles cannot settle a predicate: what it compares is equal in them, or overflows.
+pub fn is_blurred(predicate: FloatPredicate, arguments: Arguments<'_>) -> bool {
+    use FloatPredicate::*;
+    let float = |position| arguments.float(position);
+    let is_tie = |terms: &[f64]| {
+        let size: f64 = terms.iter().map(|term| term.abs()).sum();
+        size.is_infinite() || (size > 0.0 && terms.iter().sum::<f64>().abs() <= BLUR * size)
+    };
+    match predicate {
+        Compare(_) => is_tie(&[float(0), -float(1)]),
+        Linear(_) => {
+            let terms = arguments.floats(0).zip(arguments.floats(1));
+            is_tie(&Vec::from_iter(terms.map(|(weight, value)| weight * value).chain([-float(2)])))
+        }
+        Within => float(0) == float(1) || float(0) == float(2),
+        Floor | Ceil | Round => is_tie(&[2.0 * float(0), -(2.0 * float(0)).round()]),
+        _ => false,
     }
 }
 

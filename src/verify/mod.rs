@@ -32,6 +32,11 @@ pub enum Violation {
         name: &'static str,
         line: u32,
     },
+    /// A constraint on floats that fails, if at all, by less than doubles can show.
+    Blurred {
+        name: &'static str,
+        line: u32,
+    },
 }
 
 impl fmt::Display for Violation {
@@ -51,6 +56,10 @@ impl fmt::Display for Violation {
             Self::Constraint { name, line } => {
                 write!(formatter, "the constraint `{name}` on line {line} does not hold")
             }
+            Self::Blurred { name, line } => write!(
+                formatter,
+                "in doubles, the sides of the constraint `{name}` on line {line} cannot be told apart"
+            ),
         }
     }
 }
@@ -77,10 +86,17 @@ pub fn check(program: &Program, assignment: &Assignment) -> Result<(), Violation
             });
         }
     }
-    match program.constraints.iter().find(|call| !holds(call, assignment)) {
-        Some(call) => Err(Violation::Constraint { name: call.name, line: call.line }),
-        None => Ok(()),
-    }
+    let Some(call) = program.constraints.iter().find(|call| !holds(call, assignment)) else {
+        return Ok(());
+    };
+    let (name, line) = (call.name, call.line);
+    let arguments = Arguments::new(&call.arguments, assignment);
+    Err(match call.predicate {
+        Predicate::Float(predicate) if floats::is_blurred(predicate, arguments) => {
+            Violation::Blurred { name, line }
+        }
+        _ => Violation::Constraint { name, line },
+    })
 }
 
 /// The objective's value; `None` unless there is one that is an integer.

@@ -150,14 +150,82 @@ fn rounding_decides_no_answer() {
     }
 }
 
-/// The compiler prints `1 / c` rounded, and the optimum is 0.
 #[test]
-fn a_rounded_coefficient_makes_no_ray() {
-    for model in [
-        "var 0.0..infinity: x; var 0.0..infinity: y; constraint x >= y / c; solve minimize c * x - y;",
-        "var 0..infinity: y; var float: x; constraint x = y / c; solve minimize c * x - y;",
-    ] {
-        let printed = solve("-t 2000", &format!("float: c = 1.08374619; {model}"));
-        assert_ne!(printed.status(), Some(UNBOUNDED), "{model}");
+fn an_exact_float_keeps_to_its_declared_range() {
+    for greatest in ["2000000000000", "1000000000001"] {
+        for (range, weight) in [("0.0..1e10", 0.01), ("-1e10..0.0", -0.01)] {
+            let model = format!(
+                "var 0..{greatest}: i; var {range}: x; constraint x = {weight} * i; solve maximize i;"
+            );
+            assert_eq!(solve("-s", &model).statistic("objective"), 1e12, "{model}");
+        }
     }
+}
+
+/// The compiler rounds the end of `x` to 1e10, which is less than its greatest value.
+#[test]
+fn a_computed_range_loses_no_value() {
+    let model = "var 0..1: a; var 0..1: b; var float: x = 1e10 * a + 1e-7 * b; output [show(x)];";
+    assert_eq!(solve("--count", model).statistic("solutions"), 4.0);
+}
+
+/// The compiler prints `1 / c` rounded, and each optimum is 0.
+#[test]
+fn a_rounded_coefficient_makes_no_ray_and_no_optimum() {
+    let decided = "var 0..infinity: y; var float: x = y / c;";
+    for (c, variables, is_proved) in [
+        ("1.08374619", decided, true),
+        ("1.08374619", "var 0..infinity: y; var float: x; constraint x >= y / c;", true),
+        ("1.08374619", "var 0.0..infinity: y; var float: x; constraint x >= y / c;", true),
+        ("sqrt(2.0)", decided, true),
+        ("sqrt(3.0)", decided, true),
+        ("sqrt(2.0)", "var 0..infinity: y; var float: x; constraint x >= y / c;", false),
+        ("sqrt(3.0)", "var 0..infinity: y; var float: x; constraint x >= y / c;", false),
+        ("sqrt(3.0)", "var 0.0..infinity: y; var float: x; constraint x >= y / c;", false),
+    ] {
+        let model = format!("float: c = {c}; {variables} solve minimize c * x - y;");
+        let printed = solve("-s", &model);
+        match printed.status() {
+            Some(COMPLETE) => assert!(printed.statistic("objective").abs() < 1e-6, "{model}"),
+            None => assert!(!is_proved && printed.errors.contains("rounded"), "{model}"),
+            Some(status) => panic!("{status} for {model}"),
+        }
+    }
+}
+
+#[test]
+fn a_ray_that_rounding_cannot_explain_is_believed() {
+    for model in [
+        "var 0..infinity: i; solve maximize sqrt(2.0) * i;",
+        "var 0..infinity: i; var float: x; constraint x <= sqrt(3.0) * i; solve maximize x - i;",
+    ] {
+        assert_eq!(solve("", model).status(), Some(UNBOUNDED), "{model}");
+    }
+}
+
+#[test]
+fn a_strict_inequality_holds_in_the_printed_doubles() {
+    let pair = "var 1000.0..2000.0: x; var 1000.0..2000.0: y; constraint x > y;";
+    for weight in [1e3, 1e7, 1e12] {
+        let printed = solve("-s", &format!("{pair} solve minimize {weight:?} * (x - y);"));
+        let (objective, most) = (printed.statistic("objective"), 1e-6 + 4e-12 * weight);
+        assert!(0.0 < objective && objective <= most && printed.status() == Some(COMPLETE));
+    }
+    attempt("", &format!("{pair} constraint x < y + 1e-14;")).assert_refused("told apart");
+}
+
+#[test]
+fn a_continuous_float_is_within_the_range_of_doubles() {
+    let solve = |constant: &str, goal: &str| {
+        let program = format!(
+            "var float: x :: output_var; constraint float_lin_le([1e-300], [x], {constant});
+            solve {goal};"
+        );
+        Folder::with(&[("a.fzn", &program)]).solve("a.fzn")
+    };
+    let greatest = solve("1e300", "maximize x");
+    assert_eq!(greatest.solutions(), [format!("x = {:?};", f64::MAX)]);
+    assert_eq!(greatest.status(), Some(COMPLETE));
+    assert_eq!(solve("1e300", "minimize x").status(), Some(UNBOUNDED));
+    assert_eq!(solve("-1e300", "satisfy").status(), Some(UNSATISFIABLE));
 }

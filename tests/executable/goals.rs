@@ -65,6 +65,26 @@ fn the_solutions_improve_in_order_up_to_the_best() {
 }
 
 #[test]
+fn an_exact_float_goal_gives_up_nothing() {
+    let program = "var 1000000000000..1000000000100: cents :: output_var; var float: whole;
+        var float: cost; constraint int2float(cents, whole); constraint float_times(0.01, whole, cost);
+        solve :: goal_hierarchy([min_goal(cost), max_goal(cents)]) satisfy;";
+    let printed = Folder::with(&[("a.fzn", program)]).solve("--devices host a.fzn");
+    assert_eq!(printed.solutions(), ["cents = 1000000000000;"]);
+    assert_eq!(printed.status(), Some(COMPLETE));
+}
+
+#[test]
+fn a_continuous_goal_with_a_round_value_gives_up_nothing() {
+    let program = "var 0..5: a :: output_var; var 0.0..5.0: b :: output_var; var float: whole;
+        var 0.0..7.5: sum; constraint int2float(a, whole); constraint float_plus(whole, b, sum);
+        solve :: goal_hierarchy([max_goal(sum), max_goal(a), min_goal(b)]) satisfy;";
+    let printed = Folder::with(&[("a.fzn", program)]).solve("--devices host a.fzn");
+    assert_eq!(printed.solutions(), ["a = 5; b = 2.5;"]);
+    assert_eq!(printed.status(), Some(COMPLETE));
+}
+
+#[test]
 fn a_limit_on_solutions_spans_the_goals() {
     let search = "int_search([a, b, c], input_order, indomain_min, complete)";
     let goals = "goal_hierarchy([max_goal(a), max_goal(b)])";

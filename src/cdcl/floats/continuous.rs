@@ -15,6 +15,8 @@ const ABSOLUTE_TOLERANCE: f64 = 9e-7;
 const WIDEST_MARGIN: f64 = 1.0 / 1024.0;
 /// A point that is not exact is only trusted to have a margin above this.
 const CLEAR_MARGIN: f64 = 1e-10;
+/// A margin that outlasts the rounding of a row's terms to doubles, and their printing.
+const VISIBLE_MARGIN: f64 = 4.0 * f64::EPSILON;
 /// Rows that contradict each other by less than this share of their terms are taken to do so only
 /// by the rounding of their numbers. So many such contradictions are mended at one leaf.
 const ROUNDING: f64 = 1e-13;
@@ -32,13 +34,36 @@ pub struct Strict {
     pub strict: Vec<usize>,
     /// By row: how far rounding may have moved its limit.
     pub noises: Vec<f64>,
+    /// By row: the sum of the sizes of the terms that its limit stands for.
+    pub sizes: Vec<f64>,
     /// The objective is this plus the gains.
     pub offset: f64,
 }
 
 impl Strict {
-    /// An optimum's value is within the [`tolerance`] of its bound.
+    /// Its point is within the range of doubles. An optimum's value is within the [`tolerance`] of
+    /// its bound, unless doubles cannot come so near and still keep the strict rows.
     pub fn solve(mut self) -> Verdict {
+        let overflows = |point: &[Rational]| point.iter().any(|each| nearest(each).is_infinite());
+        let is_unbounded = match self.solve_in_reals() {
+            Verdict::Optimal(Optimum { point, .. }) if overflows(&point) => false,
+            Verdict::Unbounded(point) if overflows(&point) => true,
+            verdict => return verdict,
+        };
+        for [low, high] in &mut self.closure.limits {
+            *low = low.take().max(Some(exactly(f64::MIN)));
+            *high = high.take().into_iter().chain([exactly(f64::MAX)]).min();
+        }
+        if self.closure.limits.iter().any(|[low, high]| low > high) {
+            return Verdict::Infeasible(vec![Rational::ZERO; self.closure.rows.len()]);
+        }
+        match self.solve_in_reals() {
+            Verdict::Optimal(optimum) if is_unbounded => Verdict::Unbounded(optimum.point),
+            verdict => verdict,
+        }
+    }
+
+    fn solve_in_reals(&mut self) -> Verdict {
         if self.closure.limits.is_empty() {
             let [value, bound] = [Rational::ZERO; 2];
             return Verdict::Optimal(Optimum {
@@ -104,7 +129,7 @@ impl Strict {
     }
 
     fn scale(&self, row: usize, point: &[Rational]) -> f64 {
-        self.closure.rows[row].largest_term(point).clamp(1.0, f64::MAX)
+        self.closure.rows[row].largest_term(point).max(self.sizes[row]).clamp(1.0, f64::MAX)
     }
 
     fn has_margin(&self, point: &[Rational], margin: f64) -> bool {
@@ -151,11 +176,25 @@ impl Strict {
         let loss = &outer.value - self.closure.value_at(&widest.point);
         let allowed = exactly((self.tolerance_at(&outer.value) / 2.0).min(f64::MAX));
         let share = if loss > allowed { allowed / loss } else { Rational::ONE };
+        let share = share.max(self.least_share(&outer.point, &widest.point)).min(Rational::ONE);
         for (value, inside) in outer.point.iter_mut().zip(widest.point) {
             *value += (inside - &*value) * &share;
         }
         outer.value = self.closure.value_at(&outer.point);
         verdict
+    }
+
+    /// How far to go from a point towards an inner one, for each strict row to hold in doubles.
+    fn least_share(&self, outer: &[Rational], inner: &[Rational]) -> Rational {
+        let share = |&position: &usize| {
+            let row = &self.closure.rows[position];
+            let terms = row.terms.iter().map(|(column, weight)| weight * &outer[*column]);
+            let size = self.sizes[position] + terms.map(|term| nearest(&term).abs()).sum::<f64>();
+            let (slack, wider) = (row.slack_at(outer), row.slack_at(inner));
+            let wanted = exactly(VISIBLE_MARGIN * size.min(f64::MAX));
+            (wider > slack).then(|| (wanted - &slack) / (wider - slack))
+        };
+        self.strict.iter().filter_map(share).max().unwrap_or_default()
     }
 
     /// The problem of the widest margin, which is its last column.

@@ -128,6 +128,12 @@ impl Propagator for Leaf<'_> {
     }
 }
 
+/// How far rounded numbers may have moved a form's value.
+fn noise(form: &Form, values: &Values, point: &[f64]) -> f64 {
+    let columns = form.columns().map(|(column, weight)| weight.noise * point[column].abs());
+    values.of_form(form).noise + columns.sum::<f64>()
+}
+
 impl<Source: Fn(usize) -> i64> Judge<'_, Source> {
     fn judge(&mut self) -> Result<Completed, Nogood> {
         let floats = self.floats;
@@ -176,24 +182,29 @@ impl<Source: Fn(usize) -> i64> Judge<'_, Source> {
             Verdict::Unbounded(point) => (point, None),
             Verdict::Optimal(mut optimum) => (std::mem::take(&mut optimum.point), Some(optimum)),
         };
-        let point = point.iter().map(nearest).collect();
+        let point: Vec<_> = point.iter().map(nearest).collect();
         let (Some(gain), Some(best)) = (gain, best) else {
-            let has_doubtful_ray = gain.is_some()
+            let is_doubtful = gain.is_some()
                 && self.floats.have_rounded_weights()
                 && !self.program(rows, gain, values, &decided_gain.value).has_clear_ray();
-            let completion =
-                Completion { point, grade: gain.map(|_| grade(f64::INFINITY)), has_doubtful_ray };
+            let completion = Completion {
+                point,
+                grade: gain.map(|_| grade(f64::INFINITY)),
+                noise: if is_doubtful { f64::INFINITY } else { 0.0 },
+                shortfall: 0.0,
+            };
             return Ok(Completed { completion, ceiling: None });
         };
+        let used = rows.iter().zip(&best.multipliers).filter(|each| !each.1.is_zero());
+        let noises = used.map(|(row, each)| nearest(each).abs() * noise(&row.form, values, &point));
+        let noise = (noise(gain, values, &point) + noises.sum::<f64>()).min(f64::MAX);
+        let shortfall = nearest(&(&best.bound - &best.value));
         let value = nearest(&(best.value + &decided_gain.value));
         let ceiling = grade(Span::around(&(best.bound + decided_gain.value)).high.min(f64::MAX));
         let tolerated = value + decided_gain.noise + tolerance(value, !gain.is_decided());
+        let grade = Some(grade(tolerated.min(f64::MAX)).max(ceiling));
         Ok(Completed {
-            completion: Completion {
-                has_doubtful_ray: false,
-                point,
-                grade: Some(grade(tolerated.min(f64::MAX)).max(ceiling)),
-            },
+            completion: Completion { point, grade, noise, shortfall },
             ceiling: Some((ceiling, self.reason(rows, &best.multipliers, Some(gain)))),
         })
     }
@@ -232,6 +243,7 @@ impl<Source: Fn(usize) -> i64> Judge<'_, Source> {
             closure: Problem { limits, gains, rows: rows.iter().map(inequality).collect() },
             strict: (0..rows.len()).filter(|&row| rows[row].sense == Sense::Negative).collect(),
             noises: rows.iter().map(|row| values.of_form(&row.form).noise).collect(),
+            sizes: rows.iter().map(|row| values.size_of_form(&row.form)).collect(),
             offset: nearest(offset),
         }
     }

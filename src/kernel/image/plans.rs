@@ -109,10 +109,12 @@ fn leftover_stages(model: &Model, planning: Planning) -> Vec<Stage> {
         let clamped: FxHashSet<_> = model.clamped.iter().map(|view| view.variable).collect();
         leading.extend(model.decisions.iter().filter(|view| !clamped.contains(&view.variable)));
     }
+    // A graded objective follows from the leaf, and nothing else need bound it.
+    let is_graded = model.floats.as_ref().is_some_and(|floats| floats.graded().is_some());
     vec![
         chosen,
         in_order(leading, ValueSelection::UpperHalf),
-        in_order(model.objective.into_iter().collect(), ValueSelection::UpperHalf),
+        in_order(Vec::from_iter(model.objective.filter(|_| !is_graded)), ValueSelection::UpperHalf),
         // Near zero, not at an invented bound.
         in_order(model.clamped.clone(), ValueSelection::NearestHint),
         in_order(everything().filter(is_narrow).collect(), ValueSelection::Min),

@@ -6,9 +6,9 @@ use super::scaling::Scaled;
 use crate::flatzinc::{Comparison, FloatPredicate};
 use crate::int_set::IntSet;
 use crate::lower::logic::Guards;
-use crate::model::floats::{Float, Form, QuantityId, Row, Sense};
+use crate::model::floats::{Float, Form, Quantity, QuantityId, Row, Sense};
 use crate::model::{Relation, Term, VALUE_LIMIT, View};
-use crate::real::{Number, Rational, Span, exactly};
+use crate::real::{Number, Rational, Span, exactly, nearest};
 
 /// A rounded sum is fine enough if it is off by no more than this share of the constant.
 const FINE_SHARE: f64 = 5e-10;
@@ -25,6 +25,14 @@ pub fn loosened(range: Span, size: f64) -> Span {
     Span::new(range.low - slack(range.low), range.high + slack(range.high))
 }
 
+/// Whether an end may be the compiler's figure for the greatest value of an exact quantity, which
+/// lies `excess` beyond it. Such an end is off by its last digits, or by less than half a step.
+fn is_computed_end(end: f64, excess: f64, quantity: &Quantity) -> bool {
+    let step = quantity.exact_image().map_or(0.0, |image| nearest(&image.unit));
+    let size = end.abs().max(quantity.span.magnitude().min(LARGEST_SIZE));
+    excess <= (SIZE_SHARE * size).max(step / 2.0)
+}
+
 fn negation(comparison: Comparison, form: &Form) -> (Comparison, Form) {
     match comparison {
         Comparison::Equal => (Comparison::NotEqual, form.clone()),
@@ -36,7 +44,7 @@ fn negation(comparison: Comparison, form: &Form) -> (Comparison, Form) {
 
 impl Lowering<'_, '_> {
     pub fn compare(&mut self, guards: Guards, comparison: Comparison, form: Form) {
-        let form = form.merged();
+        let form = self.floats.cancelled(form);
         if guards.unless != View::FALSE {
             let (comparison, form) = negation(comparison, &form);
             self.require(guards.unless, comparison, form);
@@ -60,11 +68,16 @@ impl Lowering<'_, '_> {
     pub fn confine(&mut self, id: QuantityId, range: Span) {
         let span = self.floats.quantity(id).span;
         let loose = loosened(range, span.magnitude());
-        for (sign, end) in [(1, loose.high), (-1, -loose.low)] {
-            if end.is_finite() {
-                let limit = Form::constant(Number::exact(exactly(-end)));
-                self.require(View::TRUE, Comparison::AtMost, limit.plus(&sign.into(), &id.into()));
-            }
+        let sides =
+            [(1, range.high, loose.high, span.high), (-1, -range.low, -loose.low, -span.low)];
+        for (sign, end, loose, greatest) in sides.into_iter().filter(|side| side.2.is_finite()) {
+            let (quantity, written) = (self.floats.quantity(id), Number::of_literal(end));
+            let is_firm = quantity.exact_image().is_some()
+                && written.is_exact()
+                && (greatest > loose || !is_computed_end(end, greatest - end, quantity));
+            let limit = if is_firm { written } else { Number::exact(exactly(loose)) };
+            let excess = Form::constant(-limit).plus(&sign.into(), &id.into());
+            self.require(View::TRUE, Comparison::AtMost, excess);
         }
         // What is rounded may pass a bound by as much as it may be off.
         let quantity = &mut self.floats.quantities[id.0];

@@ -101,7 +101,7 @@ impl Lowering<'_, '_> {
 
     /// Of a form that is decided.
     pub fn sum(&mut self, form: Form) -> QuantityId {
-        let form = form.merged();
+        let form = self.floats.cancelled(form);
         let (span, noise) = (self.floats.span_of(&form), self.floats.noise_of(&form));
         let scaled = self.scale(&form);
         self.add(Definition::Sum(form), scaled, span, noise)

@@ -17,6 +17,12 @@ impl Values {
     pub fn of_form(&self, form: &Form) -> Number {
         sum(form, |id| self.of(id))
     }
+
+    /// The sum of the sizes of its constant and its decided terms.
+    pub fn size_of_form(&self, form: &Form) -> f64 {
+        let terms = form.decided().map(|(id, weight)| weight.nearest() * self.of(id).nearest());
+        terms.chain([form.constant.nearest()]).map(f64::abs).sum()
+    }
 }
 
 fn sum<'a>(form: &Form, value: impl Fn(QuantityId) -> &'a Number) -> Number {

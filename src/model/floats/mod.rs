@@ -7,6 +7,7 @@
 //!
 //! Integers are named by their place among the model's sources, so presolve need not know of this.
 
+mod cancellation;
 mod evaluation;
 mod narrowing;
 mod objective;
@@ -108,8 +109,11 @@ pub struct Completion {
     pub point: Vec<f64>,
     /// Of a graded objective: the grade up to which another solution would be no real improvement.
     pub grade: Option<i64>,
-    /// Whether its objective is unbounded, but perhaps only by the rounding of a weight.
-    pub has_doubtful_ray: bool,
+    /// Of a graded objective: how far rounded numbers may have moved it. This is infinite if it is
+    /// unbounded, but perhaps only by their rounding.
+    pub noise: f64,
+    /// Of a graded objective: by how much it falls short of a value that is only approached.
+    pub shortfall: f64,
 }
 
 impl Floats {
@@ -123,10 +127,18 @@ impl Floats {
             || self.graded().is_some()
     }
 
+    /// Of the rows and of a graded objective.
+    fn forms(&self) -> impl Iterator<Item = &Form> {
+        self.rows.iter().map(|row| &row.form).chain(self.graded().map(|graded| graded.1))
+    }
+
     pub fn have_rounded_weights(&self) -> bool {
-        let forms =
-            self.rows.iter().map(|row| &row.form).chain(self.graded().map(|graded| graded.1));
-        forms.flat_map(Form::columns).any(|(_, weight)| !weight.is_exact())
+        self.forms().flat_map(Form::columns).any(|(_, weight)| !weight.is_exact())
+    }
+
+    /// Whether a rounded weight meets an integer without bounds, so that only leaves judge its form.
+    pub fn have_boundless_noise(&self) -> bool {
+        self.forms().any(|form| self.noise_of(form).is_infinite())
     }
 
     pub fn have_continuous_output(&self) -> bool {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use dashu_base::Approximation::Exact;
+
 use super::{Floats, Form, Image};
 use crate::real::nearest;
 
@@ -34,6 +36,18 @@ pub fn grade(value: f64) -> i64 {
 pub fn threshold(grade: i64) -> f64 {
     let size = (grade.unsigned_abs() << DROPPED_BITS).min(f64::INFINITY.to_bits());
     f64::from_bits(size).copysign(grade as f64)
+}
+
+impl Floats {
+    /// The numerator and denominator of an exact objective, if doubles hold them.
+    pub fn exact_objective(&self, stated: i64) -> Option<[f64; 2]> {
+        let Some(Objective::Scaled(image)) = &self.objective else { return None };
+        let value = (image.error == 0.0).then(|| image.value_at(stated))?;
+        match [value.numerator().to_f64(), value.denominator().to_f64()] {
+            [Exact(numerator), Exact(denominator)] => Some([numerator, denominator]),
+            _ => None,
+        }
+    }
 }
 
 impl Figure {
