@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::activity::Activity;
-use super::engine::{Conflict, Engine};
+use super::engine::{Conflict, Engine, cite_all};
 use super::entry_set::EntrySet;
 use super::literal::Literal;
 use super::nogoods::NogoodId;
@@ -51,6 +51,11 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// For the next run, on [`Conflict::Cited`].
+    pub fn cite(&mut self, literals: &[Literal]) {
+        cite_all(literals, &mut self.atoms);
+    }
+
     /// Returns false if the conflict needs no decision at all.
     pub fn run(
         &mut self,
@@ -62,7 +67,7 @@ impl Analysis {
         engine.explain_conflict(conflict, &mut self.atoms);
         let mut used = match conflict {
             Conflict::Violated(id) => Some(id),
-            Conflict::Refused => None,
+            Conflict::Refused | Conflict::Cited => None,
         };
         let asserting = loop {
             let trail = &mut engine.trail;

@@ -14,6 +14,8 @@ pub enum Conflict {
     /// The store refused a change.
     Refused,
     Violated(NogoodId),
+    /// The literals that cannot all hold have been handed to the analysis.
+    Cited,
 }
 
 pub struct Engine<'a> {
@@ -114,6 +116,7 @@ impl<'a> Engine<'a> {
     pub fn explain_conflict(&mut self, conflict: Conflict, atoms: &mut Vec<Atom>) {
         match conflict {
             Conflict::Violated(id) => cite_all(self.nogoods.literals(id), atoms),
+            Conflict::Cited => {}
             Conflict::Refused => {
                 // The least that the refused bound had to be, to cross the opposite one.
                 let entry = self.trail.stepper.trail().len();

@@ -9,7 +9,7 @@ use super::activity::Grain;
 use super::analysis::Analysis;
 use super::assumptions::{Assumptions, Next};
 use super::brancher::{Brancher, Branching};
-use super::creeping;
+use super::creeping::{self, Inquiries};
 use super::engine::{Conflict, Engine};
 use super::literal::Literal;
 use super::nogoods::PERMANENT;
@@ -55,6 +55,7 @@ pub struct Solver<'a> {
     model: Option<Box<dyn Fn() -> &'a Model + 'a>>,
     /// As it was given. Variables after its own are private to this solver.
     image: &'a Image,
+    inquiries: Inquiries,
     /// Since the owner last took them.
     shareable: Vec<(Arc<[Literal]>, u32)>,
     root_changed: bool,
@@ -79,6 +80,7 @@ impl<'a> Solver<'a> {
             assumptions: Assumptions::default(),
             model: None,
             image,
+            inquiries: Inquiries::new(),
             shareable: Vec::new(),
             root_changed: false,
             counts: Counts::default(),
@@ -331,6 +333,13 @@ impl<'a> Solver<'a> {
         } else if self.work() > limit {
             return Err(Halt::OutOfWork);
         }
+        // At the root, most of the narrow variables are still open.
+        if let Some(model) = self.model.as_ref().filter(|_| self.engine.trail.level() > 0)
+            && let Some(nogood) =
+                self.inquiries.nogood(&self.engine.trail, self.counts.failures, model)
+        {
+            return self.learn_cycle(&nogood);
+        }
         let literal = match self.assumptions.next(&self.engine.trail) {
             Next::Decide(literal) => literal,
             Next::Contradicted => return Err(Halt::Contradicted),
@@ -360,14 +369,19 @@ impl<'a> Solver<'a> {
     fn make_room(&mut self) -> Result<(), Halt> {
         match self.model.as_ref().and_then(|model| creeping::nogood(self.trail(), model)) {
             None => self.grow(),
-            Some(_) if self.trail().level() == 0 => Err(Halt::Refuted),
-            Some(nogood) => {
-                self.counts.failures += 1;
-                self.failures_left = self.failures_left.saturating_sub(1);
-                self.add_nogood(&nogood, nogood.len() as u32);
-                Ok(())
-            }
+            Some(nogood) => self.learn_cycle(&nogood),
         }
+    }
+
+    /// Keeping the nogood is not enough, as the kernels may fill the trail before it is looked at.
+    fn learn_cycle(&mut self, nogood: &[Literal]) -> Result<(), Halt> {
+        if self.trail().level() == 0 {
+            return Err(Halt::Refuted);
+        }
+        self.analysis.cite(nogood);
+        self.learn(Conflict::Cited)?;
+        self.add_nogood(nogood, nogood.len() as u32);
+        Ok(())
     }
 
     /// Starts over with a longer trail, keeping what level 0 has found.

@@ -4,7 +4,7 @@ use super::parameters::{Job, Parameters};
 use crate::kernel::layout::Goal;
 use crate::options::Strategy;
 use crate::workers::table::*;
-use crate::workers::{Order, Settings, Task};
+use crate::workers::{Greedy, Order, Settings, Task};
 
 /// The workers of one thread, with their usual shares of its time.
 pub type Lineup = Vec<(&'static Settings, f64)>;
@@ -27,7 +27,7 @@ fn learner(number: usize) -> &'static Settings {
 pub fn for_host(job: &Job, thread: usize) -> Lineup {
     let mut lineup = lasting(job, thread);
     let Job { task, parameters } = job;
-    if thread == 0 && task.explores && parameters.workers.is_empty() && task.is_large() {
+    if thread == 0 && parameters.workers.is_empty() && Greedy::suits(task) {
         // It has the thread to itself for its one pass.
         lineup.insert(0, (GREEDY, f64::INFINITY));
     }

@@ -48,6 +48,29 @@ fn wide_domains_give_the_answers_of_narrow_ones() {
     }
 }
 
+/// Each order of three variables is refuted by its own cycle, through a sum or a narrow offset.
+#[test]
+fn cycles_that_every_decision_closes_are_refuted() {
+    let declarations = format!(
+        "var 0..{WIDE}: x; var 0..{WIDE}: y; var 0..{WIDE}: z; var 1..9: gap; var bool: a; var bool: b;
+         constraint bool_clause([a, b], []);"
+    );
+    for constraints in [
+        "constraint int_lt(x, y); constraint int_lt(y, z);
+         constraint int_le_reif(z, x, a); constraint int_le_reif(y, x, b);",
+        "constraint int_plus(x, z, y); constraint int_lt_reif(y, x, a);
+         constraint int_lin_le_reif([1, -1, -1], [y, x, z], -1, b);",
+        "constraint int_lin_le([1, 1, -1], [x, gap, y], 0);
+         constraint int_eq_reif(x, y, a); constraint int_le_reif(y, x, b);",
+    ] {
+        let case = Case::new(format!("{declarations} {constraints} solve satisfy;"));
+        for strategy in [Strategy::Auto, Strategy::Learn] {
+            let outcome = case.run(&Options { strategy, ..one_worker() }).outcome;
+            assert_eq!((outcome.solutions, outcome.exhausted), (0, true), "{constraints}");
+        }
+    }
+}
+
 /// Under `b`, which is tried after a first solution, bounds creep down to the only others.
 #[test]
 fn a_stall_that_ends_in_solutions_loses_none() {

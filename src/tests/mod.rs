@@ -19,7 +19,7 @@ use crate::options::{Domains, Options, Specialise, Strategy};
 const DOMAINS: [Domains; 3] = [Domains::Auto, Domains::Bitmap, Domains::Interval];
 
 /// One thread of the search kernel, following the annotation.
-fn one_worker() -> Options {
+pub fn one_worker() -> Options {
     Options {
         devices: "host".to_owned(),
         threads: 1,

@@ -24,6 +24,7 @@ mod task;
 mod teams;
 mod walks;
 
+pub use greedy::Greedy;
 pub use messages::*;
 pub use specialised::Specialised;
 pub use table::Settings;

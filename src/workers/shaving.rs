@@ -64,8 +64,9 @@ mod tests {
         model.objective = Some(-result);
 
         let purpose = Purpose { learning: true, ..Purpose::default() };
-        let mut image = Image::build(&lower::for_learning(&model), purpose).unwrap();
-        assert!(stepper::settle(&mut image));
+        let decomposed = lower::for_learning(&model);
+        let mut image = Image::build(&decomposed, purpose).unwrap();
+        assert!(stepper::settle(&decomposed, &mut image));
         let (mut solver, mut shaving) = (Solver::new(&image, Grain::Atoms, 0), Shaving::default());
         add_strong(&mut solver, &model);
         (0..=HORIZON.ilog2()).for_each(|_| shaving.advance(&mut solver).unwrap());

@@ -65,7 +65,7 @@ pub struct Task {
 /// `None` if root propagation shows that there is no solution.
 fn settled_image(model: &Model, purpose: Purpose) -> Result<Option<Image>> {
     let mut image = Image::build(model, purpose)?;
-    Ok(stepper::settle(&mut image).then_some(image))
+    Ok(stepper::settle(model, &mut image).then_some(image))
 }
 
 impl Task {
@@ -100,6 +100,12 @@ impl Task {
     pub fn is_large(&self) -> bool {
         self.model.domains.len() > MANY_VARIABLES
             || self.model.constraints.iter().any(|each| each.argument_count() > MANY_ARGUMENTS)
+    }
+
+    /// Whether no flag replaces the annotation's choice of variables or values.
+    pub fn keeps_annotated_orders(&self) -> bool {
+        let planning = self.purpose.planning.unwrap_or_default();
+        planning.variable_order.is_none() && planning.value_order.is_none()
     }
 
     /// Whether the annotation orders the solutions alike, however much propagation prunes.

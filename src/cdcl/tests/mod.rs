@@ -29,7 +29,7 @@ pub fn image_of(model: &Model, seed: u64) -> Option<Image> {
         neighbourhoods: false,
     };
     let mut image = Image::build(model, purpose).unwrap();
-    stepper::settle(&mut image).then_some(image)
+    stepper::settle(model, &mut image).then_some(image)
 }
 
 /// Every solution over `variables`, with the others at their least; `None` if there are too many.

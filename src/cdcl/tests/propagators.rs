@@ -88,7 +88,7 @@ type Claim = fn(&Model, &Trail, &[Vec<i64>]);
 fn image_of(model: &Model, domains: Domains) -> Option<Image> {
     let purpose = Purpose { domains, learning: true, ..Purpose::default() };
     let mut image = Image::build(model, purpose).unwrap();
-    stepper::settle(&mut image).then_some(image)
+    stepper::settle(model, &mut image).then_some(image)
 }
 
 fn bounds(trail: &Trail, view: View) -> (i64, i64) {

@@ -4,6 +4,7 @@
 //! are eliminated one by one (Fourier and Motzkin, with Pugh's rounding for integers). An inequality
 //! that overflows is left out, so a refutation is always sound.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use num_integer::Integer;
@@ -14,6 +15,8 @@ use crate::model::{
 
 /// Elimination can square the number of inequalities, so an attempt ends after handling this many.
 const EFFORT: usize = 1 << 18;
+/// Weakening a refutation may take this many times the effort of finding it.
+const WEAKENING_FACTOR: usize = 512;
 /// The most tasks or boxes of one constraint whose pairs are tried.
 const MOST_SHAPES: usize = 8;
 
@@ -29,32 +32,72 @@ pub fn refutes(model: &Model, progress: &[Progress]) -> bool {
     contradict(&on_creeping(model, progress), progress, &mut { EFFORT })
 }
 
-/// As [`refutes`], with few variables whose bounds suffice for that. The others may have their
-/// bounds in `root`, a store. It handles about `effort` inequalities at most.
+/// As [`refutes`], with few and weak bounds that suffice for that, as slots of the store `root` with
+/// their least values. It gives up on finding one after about `effort` inequalities.
 pub fn refutation(
     model: &Model,
-    mut progress: Vec<Progress>,
+    progress: Vec<Progress>,
     root: &[i64],
     effort: usize,
-) -> Option<Vec<usize>> {
-    let (constraints, mut effort) = (on_creeping(model, &progress), effort.min(EFFORT));
-    if !contradict(&constraints, &progress, &mut effort) {
+) -> Option<Vec<(usize, i64)>> {
+    let (constraints, granted) = (on_creeping(model, &progress), effort.min(EFFORT));
+    let mut left = granted;
+    if !contradict(&constraints, &progress, &mut left) {
         return None;
     }
     let mut variables = BTreeSet::new();
     for constraint in &constraints {
         constraint.for_each_view(|view| _ = variables.insert(view.variable.index()));
     }
-    let is_needed = |&variable: &usize| {
-        let widest = (root[2 * variable], -root[2 * variable + 1]);
-        let bounds = std::mem::replace(&mut progress[variable].bounds, widest);
-        let is_needed = bounds != widest && !contradict(&constraints, &progress, &mut effort);
-        if is_needed {
-            progress[variable].bounds = bounds;
+    let widest = |variable: usize| (root[2 * variable], -root[2 * variable + 1]);
+    let mut variables = Vec::from_iter(variables);
+    // A nogood over wide variables may be needed again for each of their values.
+    variables.sort_by_key(|&variable| Reverse(widest(variable).1.abs_diff(widest(variable).0)));
+    let effort = ((granted - left) * WEAKENING_FACTOR).min(EFFORT);
+    let mut refuted = Refuted { constraints, progress, effort };
+    variables.retain(|&variable| !refuted.holds_within(variable, widest(variable)));
+    let slots = variables.into_iter().flat_map(|variable| [2 * variable, 2 * variable + 1]);
+    let weakest = slots.map(|slot| (slot, refuted.weaken(slot, root[slot])));
+    Some(weakest.filter(|&(slot, least)| least > root[slot]).collect())
+}
+
+/// Constraints that have no solution within some bounds, while those are widened.
+struct Refuted<'m> {
+    constraints: Vec<&'m Constraint>,
+    progress: Vec<Progress>,
+    effort: usize,
+}
+
+impl Refuted<'_> {
+    /// Takes wider bounds for a variable, if the refutation survives that. The variable is then
+    /// eliminated like one that creeps, so it may cancel out, as `z` does in `x + z < y <= x + z`.
+    fn holds_within(&mut self, variable: usize, bounds: (i64, i64)) -> bool {
+        let before = self.progress[variable];
+        if bounds == before.bounds {
+            return true;
         }
-        is_needed
-    };
-    Some(variables.into_iter().filter(is_needed).collect())
+        self.progress[variable] = Progress { bounds, creeps: true };
+        let holds = contradict(&self.constraints, &self.progress, &mut self.effort);
+        if !holds {
+            self.progress[variable] = before;
+        }
+        holds
+    }
+
+    /// Lowers a slot towards its value at the root, by bisection. Returns how far it got.
+    fn weaken(&mut self, slot: usize, at_root: i64) -> i64 {
+        let (variable, is_lower) = (slot / 2, slot.is_multiple_of(2));
+        let (low, high) = self.progress[variable].bounds;
+        let (mut enough, mut too_weak) = (if is_lower { low } else { -high }, at_root - 1);
+        // Mostly a bound is not needed at all, or just as it is.
+        let mut guesses = [at_root, enough - 1].into_iter();
+        while too_weak + 1 < enough {
+            let least = guesses.next().unwrap_or(too_weak.midpoint(enough));
+            let bounds = if is_lower { (least, high) } else { (low, -least) };
+            *if self.holds_within(variable, bounds) { &mut enough } else { &mut too_weak } = least;
+        }
+        enough
+    }
 }
 
 /// The constraints that have a creeping variable.

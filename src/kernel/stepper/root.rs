@@ -17,6 +17,8 @@ use crate::options::Domains;
 
 /// Propagation is suspected of creeping after this much work for each word of the image.
 const WORK_PER_WORD: i64 = 16;
+/// After presolve, it is only suspected after this many times as much.
+const SETTLING_FACTOR: i64 = 64;
 /// Each look for a cycle waits this many times as long as the one before.
 const PATIENCE_GROWTH: i64 = 4;
 /// Propagation covers a shorter stretch soon enough by itself.
@@ -27,10 +29,12 @@ const LEAP_DECAY: i64 = 8;
 /// Root propagation has used up its work.
 pub struct Unfinished;
 
-/// Makes the image's root a fixpoint. Returns false if there is no solution.
-pub fn settle(image: &mut Image) -> bool {
+/// Makes the root of a model's image a fixpoint. Returns false if there is no solution.
+pub fn settle(model: &Model, image: &mut Image) -> bool {
     let mut stepper = Stepper::new(image, image.first_capacity().trail, 0);
-    let feasible = stepper.propagate_all();
+    // Mostly presolve has left a fixpoint, but its last changes may have closed a cycle.
+    let feasible = (stepper.propagate_all_until(SETTLING_FACTOR * usual_work(image)))
+        .unwrap_or_else(|| matches!(converge(model, &mut stepper, i64::MAX), Ok(true)));
     let root = stepper.store().to_vec();
     image.set_root(&root);
     feasible

@@ -42,6 +42,13 @@ impl Profile {
         self.steps(times).map(|(_, height)| height).fold(i64::MIN, i64::max)
     }
 
+    /// The next time with enough room, after the last of some times that has too little.
+    pub fn end_of_obstacle(&self, times: Range<i64>, room: i64) -> Option<i64> {
+        let (time, _) = self.steps(times).find(|&(_, height)| height > room)?;
+        let mut later = self.0.range(time + 1..);
+        Some(later.find(|&(_, &height)| height <= room).map_or(i64::MAX, |(&end, _)| end))
+    }
+
     /// A time from `start` on, after which the height stays within `room` for a positive `length`.
     /// It is not always the first, but passes `latest` only if every such time does.
     pub fn find_room(&self, mut start: i64, latest: i64, length: i64, room: i64) -> i64 {

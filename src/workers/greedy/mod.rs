@@ -8,6 +8,7 @@
 
 mod books;
 mod ledgers;
+mod leftmost;
 mod order;
 #[cfg(test)]
 mod tests;
@@ -16,8 +17,9 @@ use anyhow::Result;
 
 use self::books::{Books, Cells};
 use self::ledgers::{Ledger, Values};
+use self::leftmost::Leftmost;
 use super::messages::{Find, Inbox, Outbox, Status, Worker};
-use super::task::Task;
+use super::task::{Order, Task};
 use crate::cdcl::Literal;
 use crate::int_set::IntSet;
 use crate::kernel::Counts;
@@ -39,11 +41,21 @@ pub struct Greedy<'a> {
     task: &'a Task,
     /// Made in its first turn, unless a solution is known by then.
     pass: Option<Pass>,
+    /// Beside the pass, if the annotation's order matters.
+    leftmost: Option<Leftmost>,
 }
 
 impl<'a> Greedy<'a> {
     pub fn new(task: &'a Task) -> Self {
-        Self { task, pass: None }
+        Self { task, pass: None, leftmost: None }
+    }
+
+    /// Whether it should have the first go at a task.
+    pub fn suits(task: &Task) -> bool {
+        let can_follow = || {
+            !task.goal.enumerates() && task.keeps_annotated_orders() && Leftmost::suits(&task.model)
+        };
+        task.is_large() && if task.order == Order::Free { task.explores } else { can_follow() }
     }
 }
 
@@ -55,16 +67,21 @@ impl Worker for Greedy<'_> {
         }
         let pass = match &mut self.pass {
             Some(pass) => pass,
-            vacant => vacant.insert(Pass::new(&self.task.model, self.task.image.root(), SHORT)?),
+            vacant => {
+                let model = &self.task.model;
+                self.leftmost = (self.task.order != Order::Free).then(|| Leftmost::new(model));
+                vacant.insert(Pass::new(model, self.task.image.root(), SHORT)?)
+            }
         };
-        let progress = pass.advance(inbox.budget);
+        let progress = pass.advance(self.leftmost.as_mut(), inbox.budget);
         let counts = std::mem::take(&mut pass.counts);
         Ok(match progress {
             Progress::Paused => Outbox { counts, ..Outbox::default() },
             Progress::Stuck => Outbox { counts, ..retired },
             Progress::Solved(values) => {
                 let solution = self.task.solution(values);
-                let find = Find { solution, rank: vec![u32::MAX], finder: "Greedy".into() };
+                // The empty rank comes before all others.
+                let find = Find { solution, rank: Vec::new(), finder: "Greedy".into() };
                 Outbox { counts, finds: vec![find], ..retired }
             }
         })
@@ -145,8 +162,16 @@ impl Pass {
         Ok(pass)
     }
 
-    fn advance(&mut self, budget: u64) -> Progress {
+    fn advance(&mut self, mut leftmost: Option<&mut Leftmost>, budget: u64) -> Progress {
         while self.failures_left > 0 {
+            if let Some(leftmost) = leftmost.as_mut().filter(|leftmost| !leftmost.is_done()) {
+                if self.counts.work > budget {
+                    return Progress::Paused;
+                } else if leftmost.step(self) {
+                    continue;
+                }
+                break;
+            }
             let Some(&view) = self.agenda.last() else {
                 let variables = 0..self.stepper.image.variable_count();
                 return Progress::Solved(
@@ -192,15 +217,19 @@ impl Pass {
                 if own.negated != view.negated || value > high {
                     return None;
                 }
-                let (domain, own) = (&self.domains[view.variable.index()], view.invert(value));
-                value =
-                    view.apply(if view.negated { domain.floor(own) } else { domain.ceiling(own) }?);
+                value = self.in_domain(view, value)?;
                 unasked = mentions.len();
             } else if unasked == 0 {
                 break;
             }
         }
         Some(value)
+    }
+
+    /// A view's least value from this one on that is no hole of the model's.
+    fn in_domain(&self, view: View, value: i64) -> Option<i64> {
+        let (domain, own) = (&self.domains[view.variable.index()], view.invert(value));
+        Some(view.apply(if view.negated { domain.floor(own) } else { domain.ceiling(own) }?))
     }
 
     /// Narrows a view for good or, if the engine or a ledger refuses that, changes nothing.

@@ -50,6 +50,14 @@ impl Values<'_, '_> {
 
 pub type Views = SmallVec<[View; 4]>;
 
+/// What keeps a view from its supposed value, and from all others below `end`.
+pub struct Obstacle {
+    pub view: View,
+    pub end: i64,
+    /// If it does the same to every item of the ledger with this demand.
+    pub demand: Option<i64>,
+}
+
 pub trait Ledger {
     fn items(&self) -> usize;
 
@@ -72,6 +80,11 @@ pub trait Ledger {
     fn advise(&self, _item: usize, _: &Values, _: &Books) -> Option<(View, i64)> {
         None
     }
+
+    /// Unlike its advice, this is certain: no solution has such a value, given the items entered.
+    fn obstacle(&self, _item: usize, _: &Values, _: &Books) -> Option<Obstacle> {
+        None
+    }
 }
 
 /// The ledgers that together imply a constraint, if there are any.
@@ -90,12 +103,12 @@ pub fn open(constraint: &Constraint, model: &Model, books: &mut Books) -> Vec<Bo
                 Relation::NotEqual => Vec::new(),
             }
         }
-        Constraint::Global(global) => open_global(global, books),
+        Constraint::Global(global) => open_global(global, model, books),
         _ => Vec::new(),
     }
 }
 
-fn open_global(global: &Global, books: &mut Books) -> Vec<Box<dyn Ledger>> {
+fn open_global(global: &Global, model: &Model, books: &mut Books) -> Vec<Box<dyn Ledger>> {
     match global {
         Global::AllDifferent(global) => {
             vec![Box::new(Resource::of_values(&global.items, global.except.clone(), books))]
@@ -107,7 +120,7 @@ fn open_global(global: &Global, books: &mut Books) -> Vec<Box<dyn Ledger>> {
         ],
         Global::Circuit(global) => vec![Box::new(Chains::new(global, books))],
         Global::Cumulative(global) => vec![Box::new(Resource::new(global.clone(), books))],
-        Global::Disjunctive(global) => vec![Box::new(Resource::exclusive(global, books))],
+        Global::Disjunctive(global) => vec![Box::new(Resource::exclusive(global, model, books))],
         Global::Diffn(global) => vec![Box::new(Skylines::new(global, books))],
         Global::Count(global) => {
             Vec::from_iter(Tally::new(global, books).map(|tally| Box::new(tally) as _))

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use smallvec::smallvec;
 
-use super::{Ledger, Values, Views};
+use super::{Ledger, Obstacle, Values, Views};
 use crate::int_set::IntSet;
-use crate::model::{Cumulative, Diffn, Disjunctive, Span, View};
+use crate::model::{Cumulative, Diffn, Disjunctive, Model, Span, View};
 use crate::workers::greedy::books::{Books, Cell, ProfileId};
 
 const ONE: View = View::constant(1);
@@ -34,9 +34,14 @@ impl Resource {
         Self { constraint, shortest: 0, free_starts: IntSet::default(), load, peak }
     }
 
-    pub fn exclusive(Disjunctive { tasks, strict }: &Disjunctive, books: &mut Books) -> Self {
+    pub fn exclusive(
+        Disjunctive { tasks, strict }: &Disjunctive,
+        model: &Model,
+        books: &mut Books,
+    ) -> Self {
+        let has_empty = *strict && tasks.iter().any(|task| model.bounds(task.length).0 <= 0);
         let tasks = tasks.iter().map(|&span| (span, ONE)).collect();
-        Self { shortest: (*strict).into(), ..Self::new(Cumulative { tasks, capacity: ONE }, books) }
+        Self { shortest: has_empty.into(), ..Self::new(Cumulative { tasks, capacity: ONE }, books) }
     }
 
     /// For items that differ, unless they take an excepted value.
@@ -93,6 +98,18 @@ impl Ledger for Resource {
         let (length, room) =
             (times.end - times.start, values.high(self.constraint.capacity) - demand);
         Some((start, books[self.load].find_room(times.start, values.latest(start), length, room)))
+    }
+
+    fn obstacle(&self, item: usize, values: &Values, books: &Books) -> Option<Obstacle> {
+        let (&(span, own), capacity) = (self.constraint.tasks.get(item)?, self.constraint.capacity);
+        let is_certain = self.shortest == 0
+            && self.free_starts.is_empty()
+            && ![span.length, own, capacity].into_iter().any(|view| values.is_supposed(view));
+        let (times, demand) = self.usage(item, values).filter(|_| is_certain)?;
+        let (load, room) = (&books[self.load], values.high(capacity) - demand);
+        let at_start = load.end_of_obstacle(times.start..times.start + 1, room);
+        let end = at_start.or_else(|| load.end_of_obstacle(times, room))?;
+        Some(Obstacle { view: span.start, end, demand: at_start.map(|_| demand) })
     }
 }
 
