@@ -16,6 +16,8 @@ const STALLED_FACTOR: f64 = 2.0;
 /// share of the search's time beyond its settings.
 const PATIENCE_SHARE: f64 = 0.02;
 const LEAST_FACTOR: f64 = 0.04;
+/// And this many times as much while it solves its first relaxation.
+const ROOT_PATIENCE_FACTOR: u32 = 32;
 /// Holding the best bound keeps its usual share at this gap, and no less than this factor at any.
 const EVEN_GAP: f64 = 0.2;
 const DISTANT_LEAD_FACTOR: f64 = 0.25;
@@ -38,6 +40,8 @@ pub struct Share {
     /// Whether it has ever tightened the objective's bound, and whether its own is still the best.
     has_bounded: bool,
     leads: bool,
+    /// Whether it has made a decision. Until then a relaxation is still solving its root.
+    has_branched: bool,
 }
 
 /// The charge that a worker starts with.
@@ -58,6 +62,7 @@ impl Share {
             invested: Duration::ZERO,
             has_bounded: false,
             leads: false,
+            has_branched: false,
         }
     }
 
@@ -66,6 +71,7 @@ impl Share {
         if gain.solutions > 0 {
             self.last_success = Some(time);
         }
+        self.has_branched |= gain.counts.decisions > 0;
         self.has_bounded |= gain.bounds > 0;
         self.leads = self.has_bounded && has_best_bound;
         // Bounds that creep up far from the best solution are cheap, and count for less.
@@ -97,6 +103,11 @@ impl Share {
                     .map_or(UNSOLVED_LEAD_FACTOR, |gap| EVEN_GAP / gap)
                     .clamp(DISTANT_LEAD_FACTOR, CLOSING_FACTOR);
                 let patience = self.patience + time.mul_f64(PATIENCE_SHARE);
+                // That root may show that there is no solution, and none is known.
+                let is_relaxing = matches!(self.settings.method, Method::Learner(_))
+                    && !self.has_branched
+                    && outlook.gap.is_none();
+                let patience = if is_relaxing { ROOT_PATIENCE_FACTOR * patience } else { patience };
                 fading(self.fruitless, patience).max(if self.leads { lead } else { LEAST_FACTOR })
             }
             Method::Learner(_) if outlook.stalled => STALLED_FACTOR,

@@ -57,7 +57,7 @@ impl PseudoCost {
 }
 
 impl Node<'_> {
-    fn open_columns(&self) -> impl Iterator<Item = ColumnId> {
+    pub fn open_columns(&self) -> impl Iterator<Item = ColumnId> {
         (0..self.columns.len()).filter(|&column| {
             (1..=self.widest).contains(&(self.ranges[column].1 - self.ranges[column].0))
                 && self.columns[column].is_integer()

@@ -4,10 +4,29 @@ use super::rows::{ColumnId, Expression, Row};
 
 /// No partial sum of a combination is larger, which leaves room to scale it for a cut.
 const LARGEST_MAGNITUDE: f64 = (1u128 << 100) as f64;
-/// And of one that is only propagated.
-const LARGEST_FINE_MAGNITUDE: f64 = (1u128 << 120) as f64;
-/// The largest multiplier gets this many bits, about as many as the simplex has right.
-const PRECISION: f64 = (1u64 << 46) as f64;
+
+/// The most that a multiplier may become when it is made an integer, and the most that any sum may.
+#[derive(Clone, Copy)]
+pub struct Precision {
+    multiplier: f64,
+    magnitude: f64,
+}
+
+impl Precision {
+    /// The largest multiplier gets about as many bits as the simplex has right.
+    pub const USUAL: Self =
+        Self { multiplier: (1u64 << 46) as f64, magnitude: LARGEST_MAGNITUDE / 4.0 };
+    /// For an inequality that is only propagated. Rows over floats differ so much in scale that the
+    /// largest multiplier would leave the least no bits.
+    pub const FINE: Self = Self { multiplier: f64::INFINITY, magnitude: (1u128 << 120) as f64 };
+
+    /// The power of two for multipliers that are all normal.
+    fn factor(self, pairs: &[(&Row, f64)]) -> f64 {
+        let largest = pairs.iter().map(|pair| pair.1.abs()).fold(f64::MIN_POSITIVE, f64::max);
+        let magnitude: f64 = pairs.iter().map(|(row, each)| row.magnitude * each.abs()).sum();
+        (self.multiplier / largest).min(self.magnitude / magnitude).log2().floor().exp2()
+    }
+}
 
 /// Rows, each with an integer multiplier.
 pub type Weighted<'a> = Vec<(&'a Row, i64)>;
@@ -20,11 +39,7 @@ pub fn rounded<'a>(
 ) -> (Weighted<'a>, f64) {
     let pairs = rows.zip(multipliers.iter().copied());
     let pairs: Vec<_> = pairs.filter(|pair| pair.1.is_normal()).collect();
-    let largest = pairs.iter().map(|pair| pair.1.abs()).fold(f64::MIN_POSITIVE, f64::max);
-    let magnitude: f64 =
-        pairs.iter().map(|(row, multiplier)| row.magnitude * multiplier.abs()).sum();
-    let factor =
-        (PRECISION / largest).min(LARGEST_MAGNITUDE / 4.0 / magnitude).log2().floor().exp2();
+    let factor = Precision::USUAL.factor(&pairs);
     let weighted =
         pairs.into_iter().map(|(row, multiplier)| (row, (multiplier * factor).round() as i64));
     (weighted.filter(|pair| pair.1 != 0).collect(), factor)
@@ -76,28 +91,14 @@ impl Adder {
         rows: impl Iterator<Item = &'a Row>,
         multipliers: &[f64],
         sign: i64,
-    ) -> Option<Expression> {
-        let (mut weighted, _) = rounded(rows, multipliers);
-        weighted.iter_mut().for_each(|pair| pair.1 = pair.1.saturating_mul(sign));
-        weighted.retain(|(row, multiplier)| row.is_equation || *multiplier > 0);
-        self.add_up(&weighted)
-    }
-
-    /// As [`derive`](Self::derive), with multipliers as long as there is room for. Rows over floats
-    /// differ so much in scale that the largest multiplier would leave the least no bits.
-    pub fn derive_finely<'a>(
-        &mut self,
-        rows: impl Iterator<Item = &'a Row>,
-        multipliers: &[f64],
-        sign: i64,
+        precision: Precision,
     ) -> Option<Expression> {
         let pairs = rows.zip(multipliers.iter().map(|each| each * sign as f64));
         let pairs =
             pairs.filter(|(row, each)| each.is_normal() && (row.is_equation || *each > 0.0));
         let pairs: Vec<_> = pairs.collect();
-        let magnitude: f64 = pairs.iter().map(|(row, each)| row.magnitude * each.abs()).sum();
-        let factor = (LARGEST_FINE_MAGNITUDE / magnitude).log2().floor().exp2();
-        let weighted = pairs.into_iter().map(|(row, each)| (row, (each * factor) as i128));
-        factor.is_normal().then(|| self.sum(weighted))
+        let factor = precision.factor(&pairs);
+        let weighted = pairs.into_iter().map(|(row, each)| (row, (each * factor).round() as i128));
+        factor.is_normal().then(|| self.sum(weighted.filter(|pair| pair.1 != 0)))
     }
 }

@@ -15,6 +15,7 @@ pub mod exact;
 mod highs;
 mod pool;
 mod relaxation;
+mod rounding;
 mod rows;
 mod separation;
 mod simplex;
@@ -23,13 +24,14 @@ mod tests;
 
 use self::advice::{Adviser, Node};
 use self::allowance::Allowance;
-use self::combination::Adder;
+use self::combination::{Adder, Precision};
 use self::continuous::Ends;
 use self::cuts::{Round, TOLERANCE};
 use self::deductions::Deductions;
 use self::highs::Highs;
 use self::pool::Pool;
 use self::relaxation::{Objective, Relaxation, Structures};
+use self::rounding::Rounding;
 use self::rows::{Column, Expression, Range, UNBOUNDED};
 use self::separation::Separation;
 use self::simplex::{Answer, Simplex, Status};
@@ -81,6 +83,9 @@ pub struct Lp {
     ends: Option<Ends>,
     /// Whether it has continuous columns, which nothing else reasons about until a leaf.
     is_essential: bool,
+    rounding: Rounding,
+    /// Whether the root has yet to have a point that obeys all the rows.
+    seeks_first_point: bool,
     random: fastrand::Rng,
 }
 
@@ -129,6 +134,7 @@ impl Lp {
         if let Some(objective) = objective {
             simplex.start_from(&crash::definitions(&pool, objective.column, &ranges));
         }
+        let is_essential = columns.iter().any(|column| !column.is_integer());
         Self {
             objective,
             structures: makes_cuts.then_some(structures),
@@ -146,7 +152,9 @@ impl Lp {
             adviser: Adviser::new(columns.len()),
             allowance: Allowance::new(),
             ends: units.map(|_| Ends::default()),
-            is_essential: columns.iter().any(|column| !column.is_integer()),
+            is_essential,
+            rounding: if is_essential && makes_cuts { Rounding::Waiting } else { Rounding::Over },
+            seeks_first_point: true,
             random: fastrand::Rng::with_seed(seed),
             live_columns: columns.len(),
             columns,
@@ -155,6 +163,10 @@ impl Lp {
 
     fn is_objective(&self, column: usize) -> bool {
         self.objective.is_some_and(|objective| objective.column == column)
+    }
+
+    fn seeks_any_point(&self) -> bool {
+        self.seeks_first_point && self.objective.is_none()
     }
 
     /// At the point, apart from its constant.
@@ -228,8 +240,8 @@ impl Lp {
         for &sign in signs {
             let (rows, multipliers) = (self.pool.rows(), &self.answer.multipliers);
             let inequality = match &self.ends {
-                None => self.adder.derive(rows, multipliers, sign),
-                Some(ends) => (self.adder.derive_finely(rows, multipliers, sign))
+                None => self.adder.derive(rows, multipliers, sign, Precision::USUAL),
+                Some(ends) => (self.adder.derive(rows, multipliers, sign, Precision::FINE))
                     .and_then(|sum| ends.eliminate(sum, &self.columns, &self.ranges)),
             };
             let is_telling =
@@ -270,9 +282,13 @@ impl Lp {
         } else if self.rounds >= ROUNDS_AT_A_NODE {
             return false;
         }
-        let has_added = self.pool.add_violated(point, simplex) || (at_root && self.add_cuts());
-        // The basis is factorised again anyway.
-        if has_added {
+        let was_violated = self.pool.add_violated(point, simplex);
+        self.seeks_first_point &= was_violated;
+        let wants_cuts = at_root && matches!(self.rounding, Rounding::Over);
+        let has_added = was_violated || (wants_cuts && self.add_cuts());
+        // The basis is factorised again anyway. Without an objective every row seems idle, and
+        // the first point would be sought in circles.
+        if has_added && !self.seeks_any_point() {
             self.pool.remove_idle(&self.answer.point, at_root, &mut *self.simplex);
         }
         has_added
@@ -302,6 +318,9 @@ impl Lp {
             "the relaxation reaches {bound:.2} with {rows} rows, and gets {} cuts",
             cuts.len()
         );
+        if self.is_essential && self.separation.is_at_milestone() {
+            self.rounding = Rounding::Waiting;
+        }
         self.pool.add_cuts(cuts, &mut *self.simplex)
     }
 }
@@ -313,8 +332,16 @@ impl Propagator for Lp {
 
     fn propagate(&mut self, context: &mut Context) -> Result<(), Failure> {
         self.is_current = false;
-        // The ends must follow each root, even one that has widened.
-        let is_needed = self.is_essential || (self.ends.is_some() && context.level() == 0);
+        match self.rounding {
+            Rounding::Descending(_) => return Ok(()),
+            // The search takes no advice. Its first decision may be one on the objective.
+            Rounding::Waiting if context.level() > 1 => self.rounding = Rounding::Over,
+            _ => {}
+        }
+        // The ends must follow each root, even one that has widened. And without an objective, the
+        // first point may be all that it ever tells, if there is none.
+        let is_needed = self.is_essential
+            || (context.level() == 0 && (self.ends.is_some() || self.seeks_any_point()));
         if !(self.allowance.permits(context.stepper.registers().work) || is_needed) {
             return Ok(());
         }
@@ -364,9 +391,15 @@ impl Propagator for Lp {
     fn backtrack(&mut self, level: usize) {
         self.deductions.backtrack(level);
         self.is_current = false;
+        if matches!(self.rounding, Rounding::Descending(_)) {
+            self.rounding = Rounding::Over;
+        }
     }
 
     fn advise(&mut self, trail: &Trail, advice: Advice, best: Option<&[i64]>) -> Option<Literal> {
+        if let Some(literal) = self.rounding.next(&self.columns, |column| column.range(trail)) {
+            return Some(literal);
+        }
         let objective = self.is_current.then(|| self.objective_value())?;
         let node = Node {
             columns: &self.columns,
@@ -378,6 +411,12 @@ impl Propagator for Lp {
             level: trail.level(),
             best,
         };
+        if matches!(self.rounding, Rounding::Waiting) {
+            self.rounding = Rounding::of(node.open_columns(), node.point, node.ranges);
+            // So that the root is solved again, and gets its cuts.
+            self.is_optimal = false;
+            return self.rounding.next(&self.columns, |column| column.range(trail));
+        }
         self.adviser
             .advise(&node, advice)
             .or_else(|| self.adviser.advise(&Node { widest: i64::MAX, ..node }, advice))

@@ -47,6 +47,12 @@ impl Pool {
         self.active.iter().map(|entry| &entry.row)
     }
 
+    /// The model's own, in or out of the simplex, whose columns all have both ends.
+    pub fn closed_rows(&self) -> impl Iterator<Item = &Row> {
+        let entries = self.active.iter().chain(&self.waiting);
+        entries.filter(|entry| !entry.is_cut && entry.row.is_closed).map(|entry| &entry.row)
+    }
+
     fn activate(&mut self, entries: Vec<Entry>, simplex: &mut dyn Simplex) -> bool {
         if entries.is_empty() {
             return false;

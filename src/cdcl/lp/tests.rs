@@ -14,7 +14,7 @@ use crate::cdcl::tests::{all_hold, brute_force, image_of, learning_model};
 use crate::cdcl::trail::Trail;
 use crate::cdcl::{Advice, Branching, Grain, Halt, Solver};
 use crate::kernel::image::Image;
-use crate::model::Model;
+use crate::model::{Model, View};
 use crate::presolve::presolve;
 use crate::tests::harness::{self, Size, linear, pick, seeds};
 use crate::{flatzinc, lower};
@@ -191,6 +191,45 @@ fn every_row_holds_in_every_solution() {
         checked += relaxation.rows.len();
     }
     assert!(checked > 2000, "only {checked} rows were checked");
+}
+
+/// Booleans that imply comparisons, in sums and clauses that gain or lose by them.
+fn wishful(random: &mut Rng) -> String {
+    let mut text = "array [1..2] of var 1..3: x; array [1..6] of var bool: b; \
+        array [1..6] of var 0..1: n;"
+        .to_owned();
+    for each in 1..=6 {
+        let (item, value) = (1 + each % 2, random.i64(1..=3));
+        let call = match random.u8(..6) {
+            0 => format!("int_ne_imp(x[{item}], {value}"),
+            1 => format!("int_eq_reif(x[{item}], {value}"),
+            2 => format!("set_in_imp(x[{item}], {{1, 3}}"),
+            3 => format!("int_le_imp(x[{item}], {value}"),
+            _ => format!("int_eq_imp(x[{item}], {value}"),
+        };
+        text +=
+            &format!("constraint {call}, b[{each}]); constraint bool2int(b[{each}], n[{each}]);");
+    }
+    let weights = harness::list((0..6).map(|_| random.i64(-3..=1)));
+    let [one, other, denied] = [(); 3].map(|()| random.usize(1..=6));
+    text + &format!(
+        "constraint int_lin_le([{weights}], n, -2);
+         constraint bool_clause([b[{one}], b[{other}]], [b[{denied}]]); solve satisfy;"
+    )
+}
+
+#[test]
+fn rows_hold_with_comparisons_in_place_of_wishes() {
+    let mut granted = 0;
+    for seed in seeds(200) {
+        let Some(mut sample) = sample(&wishful(&mut Rng::with_seed(seed)), seed) else { continue };
+        let Some(relaxation) = sample.relaxation() else { continue };
+        relaxation.rows.iter().for_each(|row| sample.assert_valid(row, &relaxation.columns));
+        sample.model.objective = Some(View::TRUE);
+        granted +=
+            sample.relaxation().unwrap().columns.len().saturating_sub(relaxation.columns.len());
+    }
+    assert!(granted > 100, "{granted}");
 }
 
 #[test]

@@ -16,24 +16,17 @@ type End = (ColumnId, i64);
 impl Round<'_> {
     fn conflicts(&mut self) -> BTreeMap<End, BTreeSet<End>> {
         let mut conflicts = BTreeMap::<End, BTreeSet<End>>::new();
-        for entry in self
-            .pool
-            .active
-            .iter()
-            .chain(&self.pool.waiting)
-            .filter(|entry| !entry.is_cut && entry.row.is_closed)
-        {
-            let terms = entry
-                .row
+        for row in self.pool.closed_rows() {
+            let terms = row
                 .terms
                 .iter()
                 .filter(|term| self.is_fractional(term.0) && self.is_binary(term.0));
             let terms: Vec<_> = terms.collect();
-            self.work += entry.row.terms.len() as u64;
+            self.work += row.terms.len() as u64;
             if !(2..=MOST_PAIRED).contains(&terms.len()) {
                 continue;
             }
-            let slack = entry.row.widest_slack(self.ranges);
+            let slack = row.widest_slack(self.ranges);
             self.work += 5 * terms.len().pow(2) as u64;
             for first in &terms {
                 let clashes = |second: &&&End| {

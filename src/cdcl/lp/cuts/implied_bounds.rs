@@ -9,15 +9,9 @@ const MOST_SWITCHES: usize = 3;
 
 impl Round<'_> {
     pub fn implied_bounds(&mut self) {
-        for entry in self
-            .pool
-            .active
-            .iter()
-            .chain(&self.pool.waiting)
-            .filter(|entry| !entry.is_cut && entry.row.is_closed)
-        {
-            self.work += entry.row.terms.len() as u64;
-            self.implied_by(&entry.row);
+        for row in self.pool.closed_rows() {
+            self.work += row.terms.len() as u64;
+            self.implied_by(row);
         }
     }
 

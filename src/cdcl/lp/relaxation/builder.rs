@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::wishes::Wishes;
 use super::{Objective, Relaxation};
 use crate::cdcl::lp::rows::{Column, ColumnId, Expression, Row};
 use crate::cdcl::trail::Trail;
@@ -31,6 +32,9 @@ pub struct Builder<'a> {
     booleans: FxHashMap<(VariableId, i64), View>,
     /// How many comparisons each variable has with a value.
     pub comparisons: Vec<u64>,
+    pub wishes: Option<Wishes>,
+    /// What stands for the variable of each wish that has been granted.
+    granted: FxHashMap<VariableId, Expression>,
 }
 
 impl<'a> Builder<'a> {
@@ -56,6 +60,8 @@ impl<'a> Builder<'a> {
             value_columns: 0,
             booleans,
             comparisons,
+            wishes: Wishes::of(model),
+            granted: FxHashMap::default(),
         }
     }
 
@@ -74,11 +80,28 @@ impl<'a> Builder<'a> {
         if low == high {
             return Expression::constant(low);
         }
-        let known = self.variable_columns[variable];
-        let column = known.unwrap_or_else(|| self.add_column(Column::Variable(variable)));
-        self.variable_columns[variable] = Some(column);
-        Expression::of(column) * if view.negated { -1 } else { 1 }
-            + Expression::constant(view.offset)
+        let own = self.granted.get(&view.variable).cloned().unwrap_or_else(|| {
+            let known = self.variable_columns[variable];
+            let column = known.unwrap_or_else(|| self.add_column(Column::Variable(variable)));
+            self.variable_columns[variable] = Some(column);
+            Expression::of(column)
+        });
+        own * if view.negated { -1 } else { 1 } + Expression::constant(view.offset)
+    }
+
+    /// A constraint's guard implies `holds`, which is 0 or 1 in every solution.
+    pub fn imply(&mut self, guard: View, holds: Expression) {
+        if self.bounds(guard) == (0, 1)
+            && self.variable_columns[guard.variable.index()].is_none()
+            && self.wishes.as_ref().is_some_and(|wishes| wishes.contains(guard))
+        {
+            let own =
+                (holds - Expression::constant(guard.offset)) * if guard.negated { -1 } else { 1 };
+            self.granted.insert(guard.variable, own);
+        } else {
+            let guard = self.value(guard);
+            self.at_most(guard, holds);
+        }
     }
 
     pub fn is_encoded(&self, view: View) -> bool {

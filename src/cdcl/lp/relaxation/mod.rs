@@ -4,6 +4,7 @@ mod builder;
 mod floats;
 mod globals;
 mod primitives;
+mod wishes;
 
 use self::builder::Builder;
 use super::rows::{Column, ColumnId, Expression, Range, Row};
@@ -55,14 +56,17 @@ impl Relaxation {
             return None;
         }
         let mut builder = Builder::new(model, trail);
+        let has_wishes = builder.wishes.is_some();
         // Whether a variable has a column for each value is settled by those that gain most from it.
         let turn = |constraint: &Constraint| match constraint {
             Constraint::Lookup { .. } | Constraint::Element { .. } => 0,
             Constraint::Equal { .. } => 1,
             Constraint::Global(_) => 2,
-            _ => 3,
+            // A wish must be granted before a row names it.
+            Constraint::Member { .. } if has_wishes => 3,
+            _ => 4,
         };
-        for wanted in 0..4 {
+        for wanted in 0..5 {
             for constraint in model.constraints.iter().filter(|&each| turn(each) == wanted) {
                 builder.relax(constraint);
                 if builder.terms > MOST_TERMS {

@@ -69,11 +69,11 @@ impl Builder<'_> {
         let is_worth_values = self.is_encoded(left)
             || (comparisons > 1 && COMPARED_ODDS * comparisons > high.abs_diff(low));
         if let Some(value) = right.as_constant() {
-            let (when, unless) = (self.value(when), self.value(unless));
             if let Some(taken) = is_worth_values.then(|| self.takes(left, value)).flatten() {
-                self.at_most(when, taken.clone());
-                return self.at_most(unless, one() - taken);
+                self.imply(when, taken.clone());
+                return self.imply(unless, one() - taken);
             } else if value == low || value == high {
+                let unless = self.value(unless);
                 let distance = self.value(if value == low { left + -low } else { -left + high });
                 self.at_most(unless, distance);
             }
@@ -99,13 +99,13 @@ impl Builder<'_> {
     }
 
     fn member(&mut self, guard: View, item: View, set: &IntSet) {
-        let (guard, (low, high)) = (self.value(guard), self.bounds(item));
+        let (low, high) = self.bounds(item);
         let set = set.intersection(&IntSet::range(low, high));
         if let Some(values) = self.is_encoded(item).then(|| self.values(item)).flatten() {
             let inside = values.into_iter().filter(|each| set.contains(each.0));
-            self.at_most(guard, inside.map(|each| each.1).sum());
+            self.imply(guard, inside.map(|each| each.1).sum());
         } else if !set.is_empty() {
-            let (item, (low, high)) = (self.value(item), set.bounds());
+            let (guard, item, (low, high)) = (self.value(guard), self.value(item), set.bounds());
             self.at_most_if(&guard, Expression::constant(low), item.clone());
             self.at_most_if(&guard, item, Expression::constant(high));
         }
