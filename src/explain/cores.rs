@@ -2,13 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::guarded::Guarded;
 use super::subset::Subsets;
-use crate::cdcl::propagators::{Gated, add_strong};
-use crate::cdcl::{Branching, Grain, Halt, Literal, Lp};
+use crate::cdcl::propagators::Gated;
+use crate::cdcl::{Branching, Halt, Literal, Lp};
 use crate::model::Restart;
-use crate::options::Options;
-use crate::solve;
-use crate::workers::Task;
 
 const RESTART: Restart = Restart::Luby(100);
 
@@ -37,25 +35,16 @@ pub fn suggest(
     open: &[usize],
     effort: Effort,
 ) -> Option<FxHashSet<usize>> {
-    let (optional, fixed): (Vec<_>, Vec<_>) =
-        open.iter().partition(|&&part| subsets.can_guard(part));
-    // A list must have every solution, so presolve leaves the guards their meaning.
-    let options = Options { all_solutions: true, devices: "host".into(), ..Options::default() };
-    let core = match solve::prepare(&subsets.program(kept, &optional), &options).ok()?.job {
-        Some(job) => core_of(&job.task, optional.len(), effort)?,
-        None => Vec::new(),
-    };
-    Some(core.into_iter().map(|position| optional[position]).chain(fixed).collect())
+    let guarded = Guarded::new(subsets, kept, open)?;
+    let core = core_of(&guarded, effort)?.into_iter().map(|guard| guarded.parts[guard]);
+    let fixed = open.iter().copied().filter(|part| guarded.parts.binary_search(part).is_err());
+    Some(core.chain(fixed).collect())
 }
 
-/// Positions among the first `guards` variables of the task's program.
-fn core_of(task: &Task, guards: usize, effort: Effort) -> Option<Vec<usize>> {
-    let Some(image) = task.suits_learning.then(|| task.learning_image().ok())?? else {
-        return Some(Vec::new());
-    };
-    let mut solver = task.solver(image, Grain::Atoms, 0);
-    add_strong(&mut solver, &task.model);
-    let guards = task.model.sources[..guards].iter();
+fn core_of(guarded: &Guarded, effort: Effort) -> Option<Vec<usize>> {
+    let Some(task) = &guarded.task else { return Some(Vec::new()) };
+    let mut solver = guarded.solver()?;
+    let guards = task.model.sources[..guarded.parts.len()].iter();
     let assumptions: Vec<_> = guards.map(|&guard| Literal::view_at_least(guard, 1)).collect();
     if effort == Effort::Study
         && let Some(lp) = Lp::new(&task.model, solver.trail(), false, 0)

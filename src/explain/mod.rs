@@ -1,19 +1,23 @@
 //! Finds a minimal set of a program's [`Parts`] that conflict.
 //!
-//! Only an ordinary run of the solver, on the program without some parts, decides whether those are
-//! needed. So whatever can be solved can be explained. Cores of the learning solver only suggest
-//! which parts to leave out, which saves most of the runs.
+//! Only an ordinary run of the solver, on the program without some parts, shows that those can go.
+//! So whatever can be solved can be explained. Two things save most of the runs: cores suggest which
+//! parts to leave out, and rotation finds the solutions which show that others are needed.
 
 mod cores;
+mod guarded;
 mod parts;
 mod path;
+mod rotation;
 mod subset;
 
 use anyhow::Result;
 
 use self::cores::Effort;
+use self::guarded::Guarded;
 pub use self::parts::Parts;
 pub use self::path::Source;
+use self::rotation::{Rotation, Witness};
 use self::subset::Subsets;
 use crate::flatzinc::Program;
 use crate::options::Options;
@@ -21,6 +25,8 @@ use crate::solve::{self, Handle};
 
 /// With no more parts in question than this, a core would save nothing.
 const FEW_PARTS: usize = 4;
+/// Rotation gives way to an ordinary run after failing for so many parts in a row.
+const FAILED_ROTATIONS: usize = 4;
 
 /// Parts that have no solution, together with the calls that belong to no part.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +60,7 @@ pub fn minimise(program: &Program, parts: &Parts, options: &Options, report: imp
         kept: vec![true; parts.len()],
         is_refuted: false,
         is_certain: true,
+        witness: Witness::default(),
         report,
     };
     // Definitions go last, so that no constraint is blamed for what they already rule out.
@@ -80,6 +87,8 @@ struct Minimiser<'a, Report> {
     is_refuted: bool,
     /// Whether every run has had an answer.
     is_certain: bool,
+    /// The latest solution of a subset.
+    witness: Witness,
     report: Report,
 }
 
@@ -88,6 +97,10 @@ impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
     /// (Marques-Silva, Janota and Belov, "Minimal sets over monotone predicates", CAV 2013).
     fn keep_needed(&mut self, mut open: Vec<usize>) {
         let (mut length, mut open_at_last_core) = (1, open.len());
+        let guarded = (open.len() > FEW_PARTS)
+            .then(|| Guarded::new(&self.subsets, &self.kept, &open))
+            .flatten();
+        let mut rotation = guarded.as_ref().and_then(Rotation::new);
         while !open.is_empty() {
             length = length.min(open.len());
             if self.try_without_last(&mut open, length) {
@@ -98,12 +111,30 @@ impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
                 let half = length / 2;
                 length = if self.try_without_last(&mut open, half) { length - half } else { half };
             }
-            open.pop();
+            if let (Some(needed), Some(rotation)) = (open.pop(), &mut rotation) {
+                self.rotate(rotation, needed, &mut open);
+            }
             if 2 * open.len() < open_at_last_core {
                 self.narrow_to_cores(&mut open, Effort::Glance);
                 open_at_last_core = open.len();
             }
         }
+    }
+
+    /// Takes from the open parts those that a chain of solutions shows to be needed. The witness
+    /// breaks just the `needed` one.
+    fn rotate(&mut self, rotation: &mut Rotation, mut needed: usize, open: &mut Vec<usize>) {
+        let (before, mut failures) = (open.len(), 0);
+        for position in (0..open.len()).rev() {
+            match rotation.rotate(&self.kept, &self.witness, [needed, open[position]]) {
+                Some(witness) => {
+                    (self.witness, needed, failures) = (witness, open.remove(position), 0)
+                }
+                None if failures + 1 == FAILED_ROTATIONS => break,
+                None => failures += 1,
+            }
+        }
+        log::info!("explain: rotation shows that {} more parts are needed", before - open.len());
     }
 
     /// Drops the open parts outside a core, for as long as that pays. Returns whether it found one.
@@ -131,11 +162,12 @@ impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
             open.chunk_by(|&left, &right| parts[left].family == parts[right].family).collect();
         families.sort_by_key(|family| family.len());
         let (ordered, mut length, mut tried) = (families.concat(), 0, FEW_PARTS);
-        for size in families.iter().map(|family| family.len()).collect::<Vec<_>>() {
+        let sizes: Vec<_> = families.iter().map(|family| family.len()).collect();
+        for (size, next_size) in sizes.iter().zip(sizes.iter().skip(1)) {
             length += size;
             if 2 * length > ordered.len() {
                 return;
-            } else if length >= 2 * tried {
+            } else if length >= 2 * tried || (length > FEW_PARTS && *next_size >= length) {
                 tried = length;
                 if self.try_without(&ordered[length..]) {
                     return open.retain(|&part| self.kept[part]);
@@ -157,11 +189,10 @@ impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
     fn try_without(&mut self, parts: &[usize]) -> bool {
         let mut kept = self.kept.clone();
         parts.iter().for_each(|&part| kept[part] = false);
-        let answer =
-            answer(&self.subsets.program(&kept, &[]), &self.options).unwrap_or_else(|error| {
-                log::info!("explain: a subset is refused: {error:#}");
-                Answer::Unknown
-            });
+        let answer = self.answer(&self.subsets.program(&kept, &[])).unwrap_or_else(|error| {
+            log::info!("explain: a subset is refused: {error:#}");
+            Answer::Unknown
+        });
         log::info!(
             "explain: {} parts are {answer:?}",
             kept.iter().filter(|&&is_kept| is_kept).count()
@@ -178,14 +209,19 @@ impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
         let parts = (0..self.kept.len()).filter(|&part| self.kept[part]).collect();
         (self.report)(Conflict { parts, is_minimal });
     }
-}
 
-fn answer(program: &Program, options: &Options) -> Result<Answer> {
-    let prepared = solve::prepare(program, options)?;
-    let outcome = solve::solve(program, prepared, &Handle::default(), |_| Ok(()))?;
-    Ok(match (outcome.solutions, outcome.exhausted) {
-        (0, true) => Answer::Unsolvable,
-        (0, false) => Answer::Unknown,
-        _ => Answer::Solvable,
-    })
+    fn answer(&mut self, program: &Program) -> Result<Answer> {
+        let prepared = solve::prepare(program, &self.options)?;
+        let outcome = solve::solve(program, prepared, &Handle::default(), |batch| {
+            if let Some(solution) = batch.first() {
+                self.witness = Witness::of(program, solution);
+            }
+            Ok(())
+        })?;
+        Ok(match (outcome.solutions, outcome.exhausted) {
+            (0, true) => Answer::Unsolvable,
+            (0, false) => Answer::Unknown,
+            _ => Answer::Solvable,
+        })
+    }
 }

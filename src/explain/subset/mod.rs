@@ -3,8 +3,10 @@
 //! So the cost of a run follows the size of its subset, and not that of the model.
 
 mod guards;
+mod reach;
 
 use self::guards::{guarded, unguard_certain};
+pub use self::reach::Reach;
 use super::parts::Parts;
 use crate::flatzinc::{
     Argument, Call, Declaration, DeclarationId, Directives, Goal, Predicate, Program, Reification,
