@@ -20,7 +20,7 @@ pub struct Cli {
     pub files: Vec<PathBuf>,
 
     /// Data for a .mzn model, such as n=8
-    #[arg(short = 'D', value_name = "DATA")]
+    #[arg(short = 'D', long = "cmdline-data", value_name = "DATA")]
     pub defines: Vec<String>,
 
     /// Write the FlatZinc of a .mzn model to standard output, and stop

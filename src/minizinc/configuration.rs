@@ -33,6 +33,24 @@ pub fn configuration(executable: &str, library: &str) -> String {
     format!("{configuration:#}\n")
 }
 
+/// A second solver, which is given the model itself and runs `--explain` on it. MiniZinc starts no
+/// other kind once its compiler has found a conflict.
+pub fn explaining_configuration(executable: &str) -> String {
+    let data_flag = |name| [name, "Data for the model, such as n=8", "string", ""];
+    let configuration = json!({
+        "id": format!("{SOLVER_ID}-explain"),
+        "name": "Pharos explain",
+        "version": env!("CARGO_PKG_VERSION"),
+        "description": "Says why a model has no solution, even if the compiler finds the conflict",
+        "executable": [executable, "--explain"],
+        "supportsFzn": false,
+        "supportsMzn": true,
+        "stdFlags": ["-a", "-i", "-f", "-p", "-s", "-v"],
+        "extraFlags": [data_flag("-D"), data_flag("--cmdline-data")],
+    });
+    format!("{configuration:#}\n")
+}
+
 /// A flag's name, help, type and default.
 fn extra_flag(flag: &Arg) -> [String; 4] {
     let name = flag.get_long().expect("an option has a short name or a long one");

@@ -21,7 +21,7 @@ pub fn install(prefix: Option<&Path>, report: &mut impl Write) -> Result<()> {
     let library = Plugin::library_files().map(|name| plugin.library_folder.join(name));
     // A link counts even if it leads nowhere: writing would follow it.
     let is_taken = |file: &PathBuf| file.symlink_metadata().is_ok();
-    if let Some(file) = library.chain([plugin.configuration.clone()]).find(is_taken) {
+    if let Some(file) = library.chain(plugin.configurations()).find(is_taken) {
         bail!("{} was not written by `pharos install`; move it away first", file.display());
     }
 
@@ -72,7 +72,9 @@ fn remove(plugin: &Plugin) -> io::Result<bool> {
     if !manifest.exists() {
         return Ok(false);
     }
-    ignoring(ErrorKind::NotFound, fs::remove_file(&plugin.configuration))?;
+    for configuration in plugin.configurations() {
+        ignoring(ErrorKind::NotFound, fs::remove_file(configuration))?;
+    }
     for name in fs::read_to_string(&manifest)?.lines() {
         ignoring(ErrorKind::NotFound, fs::remove_file(plugin.library_folder.join(name)))?;
         for folder in Path::new(name).ancestors().skip(1) {
@@ -156,7 +158,7 @@ mod tests {
         let (prefix, plugin) = installed();
         fs::write(plugin.library_folder.join("mine.mzn"), "").unwrap();
         uninstall(Some(prefix.path()), &mut io::sink()).unwrap();
-        assert!(!plugin.configuration.exists());
+        assert_eq!(fs::read_dir(&plugin.solvers_folder).unwrap().count(), 0);
         let left = fs::read_dir(&plugin.library_folder).unwrap();
         assert_eq!(left.map(|file| file.unwrap().file_name()).collect::<Vec<_>>(), ["mine.mzn"]);
     }

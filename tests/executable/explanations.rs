@@ -65,10 +65,26 @@ fn it_works_as_the_ide_runs_it() {
 fn a_conflict_that_the_compiler_finds_is_whole() {
     let model = "var 1..9: x; var 1..9: y;\nconstraint x = y;\nconstraint x > 5;\n\
         constraint y != 1;\nconstraint y < 4;";
-    assert_eq!(
-        explain("a.mzn", model).conflict(),
-        ["a.mzn:2: x = y", "a.mzn:3: x > 5", "a.mzn:5: y < 4"]
-    );
+    let wanted = ["a.mzn:2: x = y", "a.mzn:3: x > 5", "a.mzn:5: y < 4"];
+    assert_eq!(explain("a.mzn", model).conflict(), wanted);
+    let folder = Folder::with(&[("a.mzn", &format!("int: unused; {model}"))]);
+    for data in ["-D unused=1", "--cmdline-data unused=1"] {
+        let printed = through_minizinc(&folder, &format!("--solver pharos-explain a.mzn {data}"));
+        assert_eq!(printed.conflict(), wanted);
+    }
+}
+
+/// Twelve days need 48 shifts, and eleven people give 44. One day less or one contract less is enough.
+#[test]
+fn a_total_that_is_out_of_reach_needs_each_of_its_terms() {
+    let model = "array [1..11, 1..12] of var 0..1: works;
+        constraint :: \"cover\" forall (day in 1..12) (sum(works[.., day]) >= 4);
+        constraint :: \"contract\" forall (nurse in 1..11) (sum(works[nurse, ..]) <= 4);
+        constraint :: \"rest\" forall (nurse in 1..11, day in 1..2) (sum(works[nurse, day..day + 9]) <= 9);";
+    let printed = explain("a.mzn", model);
+    let count = |name| printed.conflict().iter().filter(|line| line.starts_with(name)).count();
+    assert_eq!(["cover", "contract", "rest"].map(count), [12, 11, 0]);
+    assert!(printed.output.contains("each one is needed"));
 }
 
 #[test]
