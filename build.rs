@@ -120,6 +120,7 @@ impl ParseCallbacks for Naming {
             (_, "StepperMemory") => "",
             _ => "Clone Copy Debug Default PartialEq Eq bytemuck::Pod bytemuck::Zeroable",
         };
-        traits.split_whitespace().map(str::to_owned).collect()
+        let travels = if item.name == "Step" { "serde::Serialize serde::Deserialize" } else { "" };
+        traits.split_whitespace().chain(travels.split_whitespace()).map(str::to_owned).collect()
     }
 }

@@ -27,6 +27,14 @@ pub struct Cli {
     #[arg(long)]
     pub compile_only: bool,
 
+    /// Search as one of the ranks that mpirun or srun has started
+    #[arg(long)]
+    pub mpi: bool,
+
+    /// Search as one of the ranks that --launcher has started
+    #[arg(long, hide = true)]
+    pub launched: bool,
+
     #[command(flatten)]
     pub options: Options,
 }

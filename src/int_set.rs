@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// Most sets are one range, which then needs no allocation.
@@ -10,7 +11,7 @@ type Ranges = SmallVec<[(i64, i64); 1]>;
 /// Sorted inclusive ranges that neither overlap nor touch.
 ///
 /// `i64::MIN` and `i64::MAX` as ends stand for "no bound on this side".
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct IntSet {
     ranges: Ranges,
 }

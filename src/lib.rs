@@ -8,6 +8,7 @@
 mod app;
 mod cdcl;
 mod cli;
+mod cluster;
 mod explain;
 mod flatzinc;
 mod hierarchy;
@@ -19,6 +20,7 @@ mod minizinc;
 mod model;
 mod options;
 mod parameter;
+mod place;
 mod portfolio;
 mod presolve;
 mod ray;

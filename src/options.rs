@@ -9,8 +9,10 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
 
 use crate::model::{ValueOrder, VariableOrder};
+use crate::place::Place;
 
 /// The value of an order flag that leaves the choice to the model's annotation.
 const MODEL_ORDER: &str = "model";
@@ -21,7 +23,7 @@ const MAX_THREADS: usize = 4096;
 /// An order that replaces the model's. Clap would take a plain `Option` to mean an absent flag.
 type Override<T> = Option<T>;
 
-#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Options {
     /// Print every solution, or every improvement when optimising
     #[arg(short, long)]
@@ -98,6 +100,10 @@ pub struct Options {
     #[arg(long)]
     pub deterministic: bool,
 
+    /// Search on the ranks that this MPI command starts, such as: mpirun -n 8
+    #[arg(long, value_name = "COMMAND", default_value_t, hide_default_value = true)]
+    pub launcher: String,
+
     /// Which variable to branch on, in place of the model's choice
     #[arg(long, value_name = "ORDER", default_value = MODEL_ORDER)]
     #[arg(value_parser = order::<VariableOrder>())]
@@ -135,9 +141,13 @@ pub struct Options {
     /// Show the variables and propagators that are left after presolve
     #[arg(long)]
     pub print_model: bool,
+
+    /// Set for a search that several MPI ranks share.
+    #[arg(skip)]
+    pub place: Option<Place>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum Strategy {
     #[default]
     Auto,
@@ -146,7 +156,7 @@ pub enum Strategy {
     Learn,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum Domains {
     #[default]
     Auto,
@@ -154,7 +164,7 @@ pub enum Domains {
     Interval,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum Specialise {
     #[default]
     Auto,
@@ -162,7 +172,7 @@ pub enum Specialise {
     Off,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum Memory {
     #[default]
     Auto,

@@ -91,6 +91,16 @@ impl Handle {
         (!is_cut && figure.as_float().is_finite()).then_some(figure)
     }
 
+    /// Sets the job's devices to work.
+    pub fn start(&self, job: Job) -> &Search {
+        let search = self.search.get_or_init(|| Search::new(job));
+        if self.stopped.load(Ordering::SeqCst) {
+            self.stop();
+        }
+        search.start();
+        search
+    }
+
     pub fn stop(&self) {
         self.stopped.store(true, Ordering::SeqCst);
         if let Some(search) = self.search() {
@@ -150,11 +160,7 @@ pub fn solve(
         && job.task.image.objective_bounds().1 > DISTANT_OBJECTIVE;
     // The search would take its time to reach the clamps, so rays are sought on the way.
     let holds_back = seeks_ray && !std::mem::replace(&mut job.parameters.prints_improvements, true);
-    let search = handle.search.get_or_init(|| Search::new(job));
-    if handle.stopped.load(Ordering::SeqCst) {
-        handle.stop();
-    }
-    search.start();
+    let search = handle.start(job);
     let task = &search.job.task;
     let (mut best, mut taken, mut ray) = (None, 0_u64, Ray::NotFound);
     // Then a search would follow a doubtful ray one leaf at a time.

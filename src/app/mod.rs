@@ -3,6 +3,7 @@
 mod devices;
 mod doctor;
 mod explanation;
+mod launcher;
 mod output;
 mod patience;
 mod process;
@@ -20,6 +21,7 @@ use anyhow::Result;
 use clap::Parser;
 use log::LevelFilter;
 
+use self::process::speaker;
 use crate::cli::{Cli, Command};
 use crate::kernel::device::opencl;
 use crate::minizinc;
@@ -37,17 +39,19 @@ pub fn run() -> ! {
             if cli.options.verbose { LevelFilter::Debug } else { LevelFilter::Warn },
         )
         .format(move |line, record| match record.level() {
+            log::Level::Error => writeln!(line, "{}: error: {}", speaker(), record.args()),
             log::Level::Warn if !is_new(record.args().to_string()) => Ok(()),
-            log::Level::Warn => writeln!(line, "pharos: warning: {}", record.args()),
+            log::Level::Warn => writeln!(line, "{}: warning: {}", speaker(), record.args()),
             _ => {
-                writeln!(line, "pharos: {:8.3}s {}", started.elapsed().as_secs_f64(), record.args())
+                let seconds = started.elapsed().as_secs_f64();
+                writeln!(line, "{}: {seconds:8.3}s {}", speaker(), record.args())
             }
         })
         .init();
     let code = match dispatch(cli, started) {
         Err(error) if !is_broken_pipe(&error) => {
             // There is nobody left to tell if this fails too.
-            let _ = writeln!(io::stderr(), "pharos: error: {error:#}");
+            let _ = writeln!(io::stderr(), "{}: error: {error:#}", speaker());
             1
         }
         _ => 0,
@@ -59,6 +63,7 @@ pub fn run() -> ! {
 fn dispatch(cli: Cli, started: Instant) -> Result<()> {
     let mut output = process::take_stdout()?;
     match &cli.command {
+        None if launcher::is_wanted(&cli) => launcher::run(&cli, output, started),
         None => session::run(cli, output, started),
         Some(Command::Devices { json }) => devices::list(*json, &mut output),
         Some(Command::Install { prefix }) => minizinc::install(prefix.as_deref(), &mut output),

@@ -1,13 +1,26 @@
 //! What this process asks of the operating system.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::memory::Gauge;
+use crate::place::Member;
 pub use system::take_stdout;
+
+static SPEAKER: OnceLock<String> = OnceLock::new();
+
+/// What this process calls itself on standard error, which MPI ranks have in common.
+pub fn speaker() -> &'static str {
+    SPEAKER.get().map_or("pharos", String::as_str)
+}
+
+pub fn speak_as(member: Member) {
+    SPEAKER.get_or_init(|| format!("pharos: {member}"));
+}
 
 /// Notices a signal to stop, the parent's death, standard output losing its reader, and the end of
 /// the memory. Under `nohup`, neither a hang-up nor the parent's death counts.
@@ -26,6 +39,19 @@ impl Interruption {
         }
         let is_abandoned = Box::new(system::watch_for_abandonment(stdout.try_clone()?));
         Ok(Self { signalled, is_abandoned, memory, noticed: OnceLock::new() })
+    }
+
+    /// Acts as a signal would.
+    pub fn raise(&self) {
+        self.signalled.store(true, Ordering::Relaxed);
+    }
+
+    /// Takes anything on standard input for a signal too, but not its end.
+    pub fn watch_input(&self) -> io::Result<()> {
+        let signalled = self.signalled.clone();
+        let listen =
+            move || signalled.fetch_or(io::stdin().read_exact(&mut [0]).is_ok(), Ordering::Relaxed);
+        thread::Builder::new().spawn(listen).map(drop)
     }
 
     /// The time since it was first noticed; `None` if there has been none.
@@ -48,10 +74,11 @@ mod system {
     use std::os::unix::process::parent_id;
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1};
 
     pub fn stop_signals() -> impl Iterator<Item = i32> {
-        [SIGINT, SIGTERM].into_iter().chain((!ignores_hang_up()).then_some(SIGHUP))
+        // The last is the one that every MPI launcher passes on, and leaves it at that.
+        [SIGINT, SIGTERM, SIGUSR1].into_iter().chain((!ignores_hang_up()).then_some(SIGHUP))
     }
 
     /// That is all that `nohup` tells its command.

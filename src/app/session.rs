@@ -17,9 +17,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::output::Output;
 use super::patience::{Patience, WATCH_INTERVAL};
-use super::process::Interruption;
+use super::process::{self, Interruption, speaker};
 use super::{explanation, protocol, refusal};
 use crate::cli::Cli;
+use crate::cluster::{self, Leader, Role};
 use crate::flatzinc::{self, Program};
 use crate::hierarchy::{self, Print};
 use crate::kernel::layout::Goal;
@@ -39,6 +40,8 @@ struct Session {
     started: Instant,
     output: Output,
     interruption: Interruption,
+    /// If this is rank 0 of an MPI run.
+    leader: Option<Leader>,
     /// Of the latest search. A hierarchy of goals has several.
     handle: Mutex<Arc<Handle>>,
     /// Set by the thread that will print the ending.
@@ -53,23 +56,44 @@ struct Refutation {
 }
 
 pub fn run(cli: Cli, stdout: File, started: Instant) -> Result<()> {
-    let input = Input::of(&cli)?;
     memory::prepare();
     let gauge = Gauge::new(cli.options.memory_limit as u64);
+    let interruption = Interruption::watch(&stdout, gauge)?;
+    let leader = match (cli.mpi || cli.launched).then(|| cluster::join(&cli.options)).transpose()? {
+        None => None,
+        Some(Role::Leader(leader)) => Some(leader),
+        Some(Role::Follower(follower)) => {
+            process::speak_as(follower.member());
+            let result = follower.serve(|| interruption.age().is_some());
+            warn_of_memory(&interruption);
+            return result;
+        }
+        Some(Role::Unneeded) => return Ok(()),
+    };
+    if cli.launched {
+        interruption.watch_input()?;
+    }
+    let input = Input::of(&cli);
     let session = Arc::new(Session {
         options: cli.options,
         started,
-        interruption: Interruption::watch(&stdout, gauge)?,
+        interruption,
+        leader,
         output: Output::new(stdout),
         handle: Mutex::default(),
         claimed: AtomicBool::new(false),
     });
-    let result = run_on(input, cli.compile_only, &session);
-    if let Some(cause) = session.interruption.memory.cause() {
-        // Not through the log, whose lock a thread that ran out of memory may hold.
-        _ = writeln!(io::stderr(), "pharos: warning: {cause}, so the run was stopped");
-    }
+    let result = input.and_then(|input| run_on(input, cli.compile_only, &session));
+    warn_of_memory(&session.interruption);
+    session.leader.iter().for_each(Leader::disband);
     result
+}
+
+fn warn_of_memory(interruption: &Interruption) {
+    if let Some(cause) = interruption.memory.cause() {
+        // Not through the log, whose lock a thread that ran out of memory may hold.
+        _ = writeln!(io::stderr(), "{}: warning: {cause}, so the run was stopped", speaker());
+    }
 }
 
 fn run_on(input: Input, compile_only: bool, session: &Arc<Session>) -> Result<()> {
@@ -167,6 +191,9 @@ impl Session {
     }
 
     fn should_stop(&self) -> bool {
+        if self.leader.as_ref().is_some_and(Leader::is_interrupted) {
+            self.interruption.raise();
+        }
         self.interruption.age().is_some()
             || self.options.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
     }
@@ -197,7 +224,10 @@ impl Session {
         flatzinc: &Path,
         mut formatter: Option<Formatter>,
     ) -> Result<Option<Refutation>> {
-        let mut program = Arc::new(flatzinc::read(flatzinc)?);
+        let (name, text) = flatzinc::read_text(flatzinc)?;
+        let mut program = Arc::new(flatzinc::parse(&name, &text)?);
+        self.leader.iter().for_each(|leader| leader.publish(&text, &program));
+        drop(text);
         log::info!(
             "read {} variables and {} constraints",
             program.variables.len(),
@@ -231,7 +261,11 @@ impl Session {
         options: &Options,
         print: &mut Print,
     ) -> Result<Outcome> {
-        let (own_program, own_options) = (program.clone(), options.clone());
+        let (own_program, handle) = (program.clone(), Arc::<Handle>::default());
+        let own_options = match &self.leader {
+            Some(leader) => leader.enlist(program, options, &handle),
+            None => options.clone(),
+        };
         let prepare = move || solve::prepare(&own_program, &own_options);
         let Some(prepared) = Patience(&|| self.should_stop()).runs(prepare)? else {
             return Ok(Outcome::default());
@@ -244,7 +278,6 @@ impl Session {
             self.output.print(protocol::model(root))?;
         }
         let mut shown_bound = root.map(|task| task.model.figure(task.image.objective_bounds().1));
-        let handle = Arc::<Handle>::default();
         *self.handle.lock().expect("nothing panics while holding this") = handle.clone();
         solve::solve(program, prepared, &handle, |batch| {
             if options.statistics

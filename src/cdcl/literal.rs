@@ -2,6 +2,7 @@
 
 use std::ops::Not;
 
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use crate::kernel::layout::{ATOM_TESTS, Atom, Test};
@@ -9,7 +10,18 @@ use crate::model::View;
 
 /// `x >= v`, `-x >= v`, `x = v` or `x != v`. In a nogood, the last two need `x` to have a bitmap.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    bytemuck::Pod,
+    bytemuck::Zeroable,
+    Serialize,
+    Deserialize,
 )]
 #[repr(C, packed(4))]
 pub struct Literal {

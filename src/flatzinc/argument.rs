@@ -4,16 +4,17 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use triomphe::ThinArc;
 
 use crate::int_set::IntSet;
 
 /// A variable's position in [`Program::variables`](super::Program::variables).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DeclarationId(pub u32);
 
 /// An argument with its names resolved. Booleans are 0 and 1; arrays do not nest.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Argument {
     Int(i64),
     Float(f64),
@@ -31,7 +32,8 @@ impl Argument {
 }
 
 /// One word wide, which makes every [`Argument`] a third smaller than a slice's pointer would.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Vec<Argument>", into = "Vec<Argument>")]
 pub struct Items(ThinArc<(), Argument>);
 
 impl Items {
@@ -51,7 +53,19 @@ impl Deref for Items {
 
 impl FromIterator<Argument> for Items {
     fn from_iter<I: IntoIterator<Item = Argument>>(items: I) -> Self {
-        Self::exactly(Vec::from_iter(items).into_iter())
+        Vec::from_iter(items).into()
+    }
+}
+
+impl From<Vec<Argument>> for Items {
+    fn from(items: Vec<Argument>) -> Self {
+        Self::exactly(items.into_iter())
+    }
+}
+
+impl From<Items> for Vec<Argument> {
+    fn from(items: Items) -> Self {
+        items.to_vec()
     }
 }
 

@@ -33,6 +33,12 @@ pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Reads a FlatZinc file, or standard input if `path` is `-`.
 pub fn read(path: &Path) -> Result<Program> {
+    let (name, text) = read_text(path)?;
+    parse(&name, &text)
+}
+
+/// The file's name for messages, and what it holds.
+pub fn read_text(path: &Path) -> Result<(String, String)> {
     let (name, bytes) = if path == Path::new("-") {
         let mut bytes = Vec::new();
         ("standard input".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
@@ -43,7 +49,9 @@ pub fn read(path: &Path) -> Result<Program> {
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
     refuse_utf16(&name, &bytes)?;
     // Only comments and strings can hold other than ASCII, and neither affects a solution.
-    parse(&name, &String::from_utf8_lossy(&bytes))
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    Ok((name.into_owned(), text))
 }
 
 /// Windows PowerShell's `>` writes it. Without a byte-order mark, the first letter gives it away.

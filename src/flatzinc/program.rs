@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 use ordered_float::OrderedFloat;
+use serde::{Deserialize, Serialize};
 
 use super::signature::Signature;
 use super::{Argument, DeclarationId, Items, Predicate, Reification};
@@ -79,7 +80,7 @@ pub struct Output {
     pub items: Items,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Goal {
     Satisfy,
     Minimize(Argument),
@@ -87,7 +88,7 @@ pub enum Goal {
 }
 
 /// An annotation of the solve item, or a part of one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Annotation {
     /// `name(arguments)`, or a bare name that is not declared.
     Call(Box<str>, Vec<Annotation>),

@@ -14,6 +14,7 @@ mod switches;
 mod tokens;
 mod tools;
 
+pub use child::Process;
 pub use compilation::Compilation;
 pub use driver::sources_of_parent;
 pub use formatter::Formatter;

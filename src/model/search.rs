@@ -1,9 +1,11 @@
 //! What the model's annotations say about searching it.
 
+use serde::{Deserialize, Serialize};
+
 use super::View;
 use super::script::Script;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[value(rename_all = "snake_case")]
 pub enum VariableOrder {
     InputOrder,
@@ -20,7 +22,7 @@ pub enum VariableOrder {
     Random,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[value(rename_all = "snake_case")]
 pub enum ValueOrder {
     #[value(alias = "indomain")]

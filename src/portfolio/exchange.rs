@@ -14,8 +14,11 @@ use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
 use crate::model::floats::{Figure, Floats};
 use crate::options::Specialise;
+use crate::place::Member;
 use crate::workers::table::{LISTER, Method, SCRIPTED, SPECIALISED};
-use crate::workers::{Account, CensusId, Find, Inbox, Order, Outbox, Outlook, Settings};
+use crate::workers::{
+    Account, Bounds, CensusId, Find, Inbox, Nogood, Order, Outbox, Outlook, Settings, Solution,
+};
 
 /// The search has stalled once it has gone without improvement for this share of its time.
 const STALLED: f64 = 0.5;
@@ -36,10 +39,10 @@ pub enum Verdict {
 /// Who a worker is, and how much of each store it has been told.
 #[derive(Debug)]
 pub struct Address {
-    device: Arc<str>,
+    pub device: Arc<str>,
     settings: &'static Settings,
     number: usize,
-    account: AccountId,
+    pub account: AccountId,
     solutions_version: u64,
     bounds_version: u64,
     nogoods_seen: u64,
@@ -60,8 +63,10 @@ pub struct Exchange {
     /// The accounts of the workers that learn.
     learners: Vec<AccountId>,
     /// Solutions counted, or put in the output of a list.
-    counted: u64,
-    is_feasible: bool,
+    pub counted: u64,
+    pub is_feasible: bool,
+    /// Whether it has only a part of the tree, and another exchange draws the verdict.
+    is_branch: bool,
     last_improved: Duration,
     addresses: usize,
     goal: Goal,
@@ -71,6 +76,11 @@ pub struct Exchange {
     floats: Option<Arc<Floats>>,
 }
 
+/// Notes that a reader has now been `told` of a store's version.
+fn is_news(told: &mut u64, version: u64) -> bool {
+    std::mem::replace(told, version) != version
+}
+
 impl Exchange {
     pub fn new(Job { task, parameters }: &Job) -> Self {
         let race = match parameters.specialise {
@@ -78,11 +88,16 @@ impl Exchange {
             _ => Race::default(),
         };
         let prints_each = task.goal == Goal::Optimise && parameters.prints_improvements;
+        let is_branch = parameters.place.as_ref().is_some_and(|place| place.member != Member::ROOT);
+        let ordered = task.order == Order::Leftmost;
         Self {
             solutions: Solutions::default(),
             bounds: SharedBounds::new(task.image.objective_bounds().1),
             nogoods: SharedNogoods::default(),
-            work_pool: WorkPool::new(task.order == Order::Leftmost, parameters.subproblems),
+            work_pool: match is_branch {
+                true => WorkPool::empty(ordered),
+                false => WorkPool::new(ordered, parameters.subproblems),
+            },
             race,
             output: Output::new(prints_each && parameters.in_rounds),
             statistics: Statistics::default(),
@@ -91,6 +106,7 @@ impl Exchange {
             learners: Vec::new(),
             counted: 0,
             is_feasible: false,
+            is_branch,
             last_improved: Duration::ZERO,
             addresses: 0,
             goal: task.goal,
@@ -180,22 +196,40 @@ impl Exchange {
     }
 
     pub fn inbox(&mut self, address: &mut Address, budget: u64, time: Duration) -> Inbox {
-        let is_news = |told: &mut u64, version: u64| std::mem::replace(told, version) != version;
         let solutions = is_news(&mut address.solutions_version, self.solutions.version);
-        let bounds = is_news(&mut address.bounds_version, self.bounds.version);
         Inbox {
             budget,
             time,
             outlook: self.outlook(time),
             solutions: solutions.then(|| self.solutions.pool.clone()),
-            bounds: self.bounds.variables.clone().filter(|_| bounds),
+            bounds: self.unseen_bounds(address),
             nogoods: match address.settings.reads_nogoods() {
-                true => self.nogoods.read(address.number, &mut address.nogoods_seen),
+                true => self.unseen_nogoods(address),
                 false => Vec::new(),
             },
             subproblems: self.work_pool.grant(address.account),
             demand: self.work_pool.demand_on(address.account),
-            census: self.census.id().filter(|&id| address.census.replace(id) != Some(id)),
+            census: self.unseen_census(address),
+        }
+    }
+
+    pub fn unseen_census(&self, address: &mut Address) -> Option<CensusId> {
+        self.census.id().filter(|&id| address.census.replace(id) != Some(id))
+    }
+
+    pub fn unseen_bounds(&self, address: &mut Address) -> Option<Bounds> {
+        let are_new = is_news(&mut address.bounds_version, self.bounds.version);
+        self.bounds.variables.clone().filter(|_| are_new)
+    }
+
+    pub fn unseen_nogoods(&self, address: &mut Address) -> Vec<Nogood> {
+        self.nogoods.read(address.number, &mut address.nogoods_seen)
+    }
+
+    /// Takes up a solution that is another exchange's to print.
+    pub fn hear_of(&mut self, solution: &Arc<Solution>, time: Duration) {
+        if self.solutions.offer(solution) {
+            self.last_improved = time;
         }
     }
 
@@ -267,8 +301,7 @@ impl Exchange {
             self.last_improved = time;
             self.output.add_improvement(found);
         } else if self.work_pool.ordered {
-            let cutoff = &mut self.work_pool.cutoff;
-            *cutoff = cutoff.take().into_iter().chain([rank.clone()]).min();
+            self.work_pool.lower_cutoff(rank.clone());
             self.output.hold(rank, found);
         } else {
             self.accept(found);
@@ -284,12 +317,16 @@ impl Exchange {
         }
     }
 
-    fn release_held(&mut self) {
+    /// Ends the search for the leftmost solution.
+    pub fn release_held(&mut self) {
         self.output.take_held().for_each(|found| self.accept(found));
         (self.work_pool.ordered, self.work_pool.cutoff) = (false, None);
     }
 
     fn conclude(&mut self) {
+        if self.is_branch {
+            return;
+        }
         if self.work_pool.has_reached_cutoff() {
             self.release_held();
         }

@@ -1,6 +1,6 @@
 //! Which workers run where.
 
-use super::parameters::{Job, Parameters};
+use super::parameters::Job;
 use crate::kernel::layout::Goal;
 use crate::options::Strategy;
 use crate::workers::table::*;
@@ -24,6 +24,7 @@ fn learner(number: usize) -> &'static Settings {
     LEARNERS[number % LEARNERS.len()]
 }
 
+/// The thread's number is that among all ranks' threads.
 pub fn for_host(job: &Job, thread: usize) -> Lineup {
     let mut lineup = lasting(job, thread);
     let Job { task, parameters } = job;
@@ -36,7 +37,7 @@ pub fn for_host(job: &Job, thread: usize) -> Lineup {
 
 /// The workers that may stay for the whole search.
 fn lasting(Job { task, parameters }: &Job, thread: usize) -> Lineup {
-    let Parameters { strategy, threads, .. } = *parameters;
+    let (strategy, threads) = (parameters.strategy, parameters.threads_in_all());
     if !parameters.workers.is_empty() {
         return dealt(&parameters.workers, thread, threads);
     }

@@ -2,12 +2,13 @@
 //!
 //! `parameters` and `lineup` decide who works, and `search` starts their threads. On each thread a
 //! `scheduler` has the workers of a `roster` take turns. Between turns it visits the `exchange`,
-//! which files their messages in the `stores`.
+//! which files their messages in the `stores`. `links` join the exchanges of MPI ranks.
 
 mod exchange;
 mod gap;
 mod hub;
 mod lineup;
+mod links;
 mod parameters;
 mod roster;
 mod scheduler;
@@ -18,6 +19,7 @@ mod stores;
 mod tests;
 
 pub use exchange::Verdict;
+pub use links::{Letter, Links};
 pub use parameters::{Job, Parameters};
 pub use search::{HOST, Search};
 pub use stores::{Statistics, Unprinted};

@@ -13,6 +13,7 @@ use crate::kernel::layout::Goal;
 use crate::kernel::specialised::Plan;
 use crate::model::Model;
 use crate::options::{Options, Specialise, Strategy};
+use crate::place::Place;
 use crate::presolve::Keep;
 use crate::workers::table::{
     self, CDCL, CDCL_VARIABLES, LISTER, LNS, LNS_LP, LP, SCRIPTED, SPECIALISED, TREE,
@@ -34,6 +35,8 @@ pub struct Parameters {
     pub devices: Selection,
     /// The host's threads; 0 if it does not search.
     pub threads: usize,
+    /// `None` unless other MPI ranks take part.
+    pub place: Option<Place>,
     /// Whether the host searches alone and in rounds, so that the run repeats.
     pub in_rounds: bool,
     pub strategy: Strategy,
@@ -64,13 +67,23 @@ impl Parameters {
             devices.host || options.strategy != Strategy::Learn,
             "--strategy learn needs the host among the devices"
         );
-        let threads = match options.threads {
+        let place = options.place.clone();
+        if let Some(place) = &place {
+            ensure!(
+                !options.deterministic,
+                "--deterministic needs a single rank: the messages of several come in no fixed order"
+            );
+            devices.withhold(&place.withheld);
+        }
+        let threads = match place.as_ref().map_or(options.threads, |place| place.threads.len()) {
             _ if !devices.host => 0,
             0 if options.deterministic => DETERMINISTIC_THREADS,
             0 => thread::available_parallelism().map_or(1, NonZero::get),
             threads => threads,
         };
-        let has_company = || !devices.named.is_empty() || (devices.automatic && opencl::has_gpu());
+        let has_company = || {
+            place.is_some() || !devices.named.is_empty() || (devices.automatic && opencl::has_gpu())
+        };
         if options.deterministic {
             ensure!(
                 devices.host && options.specialise != Specialise::On,
@@ -90,6 +103,7 @@ impl Parameters {
         Ok(Self {
             devices,
             threads,
+            place,
             in_rounds,
             strategy: options.strategy,
             workers,
@@ -108,6 +122,11 @@ impl Parameters {
                 || options.intermediate_solutions
                 || options.solution_limit.is_some(),
         })
+    }
+
+    /// The host's threads, and those of the other ranks.
+    pub fn threads_in_all(&self) -> usize {
+        self.place.as_ref().map_or(self.threads, |place| place.threads_in_all)
     }
 
     /// `None` if root propagation shows that there is no solution.
@@ -206,7 +225,7 @@ impl Parameters {
         }
         self.devices = Selection { host: true, ..Selection::default() };
         if task.goal.enumerates() || task.order != Order::Free {
-            self.threads = 1;
+            self.keep_to_one_thread(CAUSE);
         }
         let suits = |settings: &&Settings| settings.objection(task).is_none();
         if !self.workers.iter().any(|settings| suits(settings) && settings.begins()) {
@@ -222,15 +241,23 @@ impl Parameters {
     }
 
     /// Each of a script's runs depends on the last, and any other worker would ignore it.
-    fn for_script(self) -> Self {
+    fn for_script(mut self) -> Self {
+        const CAUSE: &str = "the model steers its own restarts";
+        self.keep_to_one_thread(CAUSE);
         Self {
             devices: Selection { host: true, ..Selection::default() },
-            threads: 1,
             in_rounds: true,
             workers: vec![SCRIPTED],
             specialise: Specialise::Off,
-            plan: Err("the model steers its own restarts".into()),
+            plan: Err(CAUSE.into()),
             ..self
+        }
+    }
+
+    fn keep_to_one_thread(&mut self, cause: &str) {
+        self.threads = 1;
+        if self.place.take().is_some() {
+            log::warn!("{cause}, and this search takes one thread: the other ranks sit out");
         }
     }
 

@@ -13,7 +13,7 @@ use anyhow::Result;
 use super::exchange::{Exchange, Verdict};
 use super::hub::Hub;
 use super::lineup::{self, Lineup};
-use super::parameters::Job;
+use super::parameters::{Job, Parameters};
 use super::roster::{Hire, Roster};
 use super::scheduler::Scheduler;
 use crate::options::Specialise;
@@ -95,7 +95,8 @@ impl Search {
             true => Scheduler::ring(parameters.threads),
             false => (0..parameters.threads).map(|_| Scheduler::Free).collect(),
         };
-        for (thread, scheduler) in schedulers.into_iter().enumerate() {
+        let first = parameters.place.as_ref().map_or(0, |place| place.threads.start);
+        for (thread, scheduler) in (first..).zip(schedulers) {
             self.spawn(HOST.into(), move |search| {
                 let (lineup, seed) =
                     (lineup::for_host(&search.job, thread), search.seed(HOST, thread));
@@ -118,7 +119,9 @@ impl Search {
     }
 
     pub(super) fn seed(&self, name: &str, number: usize) -> u64 {
-        rustc_hash::FxBuildHasher.hash_one((self.job.parameters.seed, name, number))
+        let Parameters { seed, ref place, .. } = self.job.parameters;
+        let member = place.as_ref().map_or(0, |place| place.member.0 as u64);
+        rustc_hash::FxBuildHasher.hash_one((seed ^ member.reverse_bits(), name, number))
     }
 
     pub(super) fn spawn(

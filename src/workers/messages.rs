@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use compact_str::CompactString;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::cdcl::Literal;
 use crate::kernel::Counts;
@@ -85,7 +86,7 @@ pub struct Outlook {
 }
 
 /// A value for each of the model's variables. It is not yet verified.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Solution {
     pub values: Vec<i64>,
     /// As the model holds it, so larger is better; 0 without one.
@@ -108,7 +109,7 @@ pub struct Find {
 pub type Cutoff = Option<i64>;
 
 /// What no solution can surpass. A stronger one is less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Limit {
     NoSolution,
     Objective(i64),
@@ -122,14 +123,14 @@ impl Limit {
 }
 
 /// The least value of each bound slot.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bounds {
     pub cutoff: Cutoff,
     pub least: Arc<[i64]>,
 }
 
 /// Literals that are not all true, over the variables of the task's learning image.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Nogood {
     pub cutoff: Cutoff,
     pub literals: Arc<[Literal]>,
@@ -156,7 +157,7 @@ impl Nogood {
 }
 
 /// What a worker holds of the shared tree, and what it lacks.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Account {
     /// The least rank that it holds, if it holds anything.
     pub leftmost: Option<Rank>,
@@ -200,19 +201,24 @@ pub struct Lap {
     pub share: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CensusId(pub u64);
 
 /// A worker's answer to a census, in the turn that asks or in a later one. The outboxes before it
 /// may tell only of the subproblems that came before the question. All else in the outbox that has
 /// the answer is taken to happen after the census.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Stock {
     pub census: CensusId,
     /// A copy of what those outboxes have left of those subproblems.
     pub subproblems: Vec<Subproblem>,
     /// The best that it has learnt.
     pub nogoods: Vec<Nogood>,
+    /// Of another rank: what those subproblems have yielded, beyond what those outboxes told.
+    pub counted: u64,
+    pub finds: Vec<(Rank, Arc<Solution>)>,
+    /// A script runs on one rank.
+    #[serde(skip)]
     pub recollection: Option<Recollection>,
 }
 

@@ -39,6 +39,7 @@ pub enum Method {
     Specialised,
     Scripted,
     Lister,
+    Remote,
 }
 
 /// Declares a constant for each worker, and lists them all.
@@ -109,6 +110,9 @@ workers! {
 /// The only worker for a model that uses `on_restart`, and so none that the user can choose.
 pub const SCRIPTED: &Settings = &Settings { name: "scripted", method: Method::Scripted };
 
+/// Another MPI rank, with all its workers.
+pub const REMOTE: &Settings = &Settings { name: "workers", method: Method::Remote };
+
 pub fn named(name: &str) -> Result<&'static Settings> {
     ALL.iter().copied().find(|settings| settings.name == name).with_context(|| {
         let names: Vec<_> = ALL.iter().map(|settings| settings.name).collect();
@@ -171,7 +175,7 @@ impl Settings {
     }
 
     pub fn reads_nogoods(&self) -> bool {
-        matches!(self.method, Method::Learner(_) | Method::Cores(_))
+        matches!(self.method, Method::Learner(_) | Method::Cores(_) | Method::Remote)
     }
 
     /// Makes the worker, to run on the calling thread.
@@ -222,6 +226,7 @@ impl Settings {
                 })
             }
             Method::Specialised => bail!("the model's own kernel needs an OpenCL device"),
+            Method::Remote => bail!("another rank hires its own workers"),
         }
     }
 }

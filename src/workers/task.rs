@@ -1,5 +1,6 @@
 //! A presolved model and the question about it: all that workers share, and none of them changes.
 
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
@@ -94,6 +95,12 @@ impl Task {
             occurrences: OnceLock::new(),
             learning_image: OnceLock::new(),
         }))
+    }
+
+    /// Equal for tasks in which every subproblem, bound and nogood means the same.
+    pub fn fingerprint(&self) -> u64 {
+        let question = (self.goal as u8, self.order as u8, self.model.sources.len() as u64);
+        rustc_hash::FxBuildHasher.hash_one((&self.image.words, question))
     }
 
     /// Whether one dive may take long even if it never fails, as each decision scans so much.

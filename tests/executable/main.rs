@@ -17,6 +17,7 @@ mod installation;
 mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
+mod ranks;
 mod restarts;
 #[cfg(target_os = "linux")]
 mod running;

@@ -31,6 +31,8 @@ pub struct Selection {
     pub named: Vec<Found>,
     /// Whether to add every GPU and accelerator, should the search last.
     pub automatic: bool,
+    /// The labels of devices that another process is using.
+    pub withheld: Vec<String>,
 }
 
 impl Selection {
@@ -72,7 +74,14 @@ impl Selection {
 
     /// The OpenCL devices that may be put to some use. Asking can load the drivers.
     pub fn opencl(&self) -> Vec<Found> {
-        if self.automatic { opencl::discover() } else { self.named.clone() }
+        let mut found = if self.automatic { opencl::discover() } else { self.named.clone() };
+        found.retain(|found| !self.withheld.contains(&found.label()));
+        found
+    }
+
+    pub fn withhold(&mut self, labels: &[String]) {
+        self.named.retain(|found| !labels.contains(&found.label()));
+        self.withheld.extend_from_slice(labels);
     }
 }
 

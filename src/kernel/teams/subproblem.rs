@@ -1,5 +1,7 @@
 //! Subproblems: parts of the search tree that mean the same on every device.
 
+use serde::{Deserialize, Serialize};
+
 use crate::kernel::layout::{Step, Test};
 
 /// Orders subproblems from left to right. It stays empty where the order does not matter.
@@ -9,7 +11,7 @@ pub type Rank = Vec<u32>;
 const ROOT_RANK: u32 = 1;
 
 /// Where a subproblem lies in the tree, kept on the host while a team searches it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lineage {
     pub rank: Rank,
     given: u32,
@@ -17,7 +19,7 @@ pub struct Lineage {
 }
 
 /// The first so many steps of a path lead to this share of the tree, and each other halves it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Stem {
     length: usize,
     share: f64,
@@ -62,7 +64,7 @@ impl Lineage {
 }
 
 /// The subtree under the whole path, and the alternative of each of its open steps.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Subproblem {
     pub path: Vec<Step>,
     pub lineage: Lineage,

@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 pub use self::evaluation::Values;
 pub use self::objective::{Figure, Objective, grade, threshold};
+use serde::{Deserialize, Serialize};
+
 use crate::real::{Function, Number, Rational, Span};
 
 /// A position in [`Floats::quantities`]. A definition names only earlier ones.
@@ -103,7 +105,7 @@ pub struct Floats {
 }
 
 /// What makes a solution of the relaxation one of the program.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Completion {
     /// By column.
     pub point: Vec<f64>,

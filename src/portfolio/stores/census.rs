@@ -85,6 +85,8 @@ impl Census {
         let is_needed = self.excuse(account);
         if let Some(snapshot) = self.snapshot.as_mut().filter(|_| is_needed) {
             snapshot.subproblems.extend(stock.subproblems);
+            snapshot.counted += stock.counted;
+            snapshot.finds.extend(stock.finds);
             snapshot.recollection = stock.recollection;
         }
         self.nogoods.insert(account, stock.nogoods);

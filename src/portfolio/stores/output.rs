@@ -55,6 +55,18 @@ impl Output {
         queued.chain(self.held.iter().map(|(rank, found)| (rank.clone(), found.solution.clone())))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty() && self.held.is_empty()
+    }
+
+    /// Leaves them all to another exchange.
+    pub fn take_finds(&mut self) -> Vec<(Rank, Arc<Solution>)> {
+        let finds = self.finds().collect();
+        self.queue.clear();
+        self.held.clear();
+        finds
+    }
+
     pub fn is_backlogged(&self) -> bool {
         let length = self.queue.len();
         (length > 1 && length * self.queue[0].solution.values.len() > BACKLOG_WORDS)

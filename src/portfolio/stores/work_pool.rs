@@ -1,6 +1,8 @@
 //! Who has which part of the search tree. Nothing is left exactly when the pool is empty and no
 //! worker holds anything, because workers only ever report whole, committed launches.
 
+mod trade;
+
 use std::collections::BTreeMap;
 
 use crate::kernel::teams::{Lineage, Rank, Subproblem};
@@ -34,17 +36,25 @@ pub struct WorkPool {
 impl WorkPool {
     pub fn new(ordered: bool, first_split: usize) -> Self {
         let lineage = if ordered { Lineage::ranked() } else { Lineage::default() };
-        let mut pool = Self {
+        let mut pool = Self { first_split, ..Self::empty(ordered) };
+        pool.put([Subproblem { path: Vec::new(), lineage }]);
+        pool
+    }
+
+    pub fn empty(ordered: bool) -> Self {
+        Self {
             waiting: BTreeMap::new(),
             waiting_share: 0.0,
             pooled_so_far: 0,
             accounts: Vec::new(),
             ordered,
             cutoff: None,
-            first_split,
-        };
-        pool.put([Subproblem { path: Vec::new(), lineage }]);
-        pool
+            first_split: 0,
+        }
+    }
+
+    pub fn lower_cutoff(&mut self, rank: Rank) {
+        self.cutoff = self.cutoff.take().into_iter().chain([rank]).min();
     }
 
     pub fn open_account(&mut self) -> AccountId {
@@ -109,6 +119,11 @@ impl WorkPool {
     /// The subproblems count as the account's from now on, whether or not they ever arrive.
     pub fn grant(&mut self, id: AccountId) -> Vec<Subproblem> {
         let keys: Vec<_> = self.due_to(id).cloned().collect();
+        self.hand_over(id, keys)
+    }
+
+    /// The keys are in order.
+    fn hand_over(&mut self, id: AccountId, keys: Vec<(Rank, u64)>) -> Vec<Subproblem> {
         let granted: Vec<_> = keys.iter().filter_map(|key| self.waiting.remove(key)).collect();
         if let Some((first, _)) = keys.into_iter().next() {
             let own = &mut self.accounts[id.0];
@@ -118,7 +133,7 @@ impl WorkPool {
             self.waiting_share =
                 if self.waiting.is_empty() { 0.0 } else { self.waiting_share - share };
             own.hungry &= 2 * granted.len() < own.wanted;
-            own.wanted -= granted.len();
+            own.wanted = own.wanted.saturating_sub(granted.len());
         }
         granted
     }

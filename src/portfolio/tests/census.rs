@@ -96,7 +96,7 @@ fn search(
 }
 
 /// How often each solution lies in a snapshot's subproblems.
-fn coverage<'a>(snapshot: &Snapshot, solutions: &'a [Vec<i64>]) -> impl Iterator<Item = usize> {
+pub fn coverage<'a>(snapshot: &Snapshot, solutions: &'a [Vec<i64>]) -> impl Iterator<Item = usize> {
     let leaves: Vec<_> = snapshot.subproblems.iter().flat_map(|each| each.leaves()).collect();
     let holds = |step: &Step, values: &[i64]| step.atom().holds_for(values[step.atom().variable()]);
     let cover = move |values: &'a Vec<i64>| {

@@ -2,6 +2,8 @@
 
 mod census;
 mod faults;
+mod ranks;
+mod simulation;
 mod specialised;
 mod trading;
 mod unreliable;

@@ -1,0 +1,81 @@
+//! Real MPI ranks, under the `mpirun` that belongs to the build's `mpicc`.
+
+use crate::support::{Folder, PAIRS, run};
+
+#[cfg(not(feature = "mpi"))]
+#[test]
+fn a_build_without_mpi_says_how_to_get_one() {
+    let folder = Folder::with(&[("pairs.fzn", PAIRS)]);
+    for (flags, name) in [("--mpi", "--mpi"), ("--launcher mpirun", "--launcher")] {
+        let cause = format!("{name} needs a build with MPI: cargo install --locked --features mpi");
+        run(folder.pharos(&format!("{flags} pairs.fzn"))).assert_refused(&cause);
+    }
+}
+
+#[cfg(feature = "mpi")]
+mod with_mpi {
+    use std::process::Command;
+
+    use super::*;
+    use crate::support::{COMPLETE, LONG_RULER, PHAROS, Printed, UNSATISFIABLE};
+
+    const QUEENS: &str = include_str!("../counting/queens.mzn");
+    const RULER: &str = include_str!("../../examples/golomb.mzn");
+    const PIGEONS: &str = "array [1..9] of var 1..8: hole;
+        constraint forall (one, other in 1..9 where one < other) (hole[one] != hole[other]);";
+
+    /// Open MPI needs leave to run as root, and on more ranks than cores.
+    fn run_ranks(mut command: Command) -> Printed {
+        command.env("OMPI_ALLOW_RUN_AS_ROOT", "1").env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
+        command.env("OMPI_MCA_rmaps_base_oversubscribe", "1");
+        command.env("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe");
+        run(command)
+    }
+
+    fn mpirun(folder: &Folder, arguments: &str) -> Printed {
+        let mut command = folder.command("mpirun", "-n 3");
+        command.arg(PHAROS).args("--mpi --devices host -p 1".split(' ')).args(arguments.split(' '));
+        run_ranks(command)
+    }
+
+    fn launch(folder: &Folder, launcher: &str, arguments: &str) -> Printed {
+        let mut command = folder.pharos(arguments);
+        command.args(["--launcher", launcher]);
+        run_ranks(command)
+    }
+
+    #[test]
+    fn three_ranks_count_prove_and_refute() {
+        let folder =
+            Folder::with(&[("queens.mzn", QUEENS), ("ruler.mzn", RULER), ("pigeons.mzn", PIGEONS)]);
+        let count = mpirun(&folder, "--count -s queens.mzn -D n=12").success();
+        assert_eq!((count.statistic("solutions"), count.status()), (14200.0, Some(COMPLETE)));
+        assert!(count.statistic("rank1Nodes") + count.statistic("rank2Nodes") > 0.0, "{count:#?}");
+        let ruler = mpirun(&folder, "ruler.mzn").success();
+        assert!(ruler.output.contains("length 44") && ruler.status() == Some(COMPLETE));
+        assert_eq!(mpirun(&folder, "pigeons.mzn").success().status(), Some(UNSATISFIABLE));
+
+        let missing = mpirun(&folder, "missing.fzn");
+        assert_eq!(missing.errors.matches("cannot read missing.fzn").count(), 1, "{missing:#?}");
+        assert_ne!(missing.code, Some(0));
+    }
+
+    #[test]
+    fn a_launcher_starts_ranks_that_stop_in_time() {
+        let folder = Folder::with(&[("pairs.fzn", PAIRS), ("ruler.mzn", LONG_RULER)]);
+        let list = launch(&folder, "mpirun -n '2'", "-a pairs.fzn").success();
+        assert_eq!((list.solutions().len(), list.status()), (6, Some(COMPLETE)));
+        let stopped = launch(&folder, "mpirun -n 2", "-t 2000 ruler.mzn").success();
+        assert_ne!(stopped.status(), Some(COMPLETE));
+    }
+
+    #[test]
+    fn a_launchers_text_never_reaches_a_shell() {
+        let folder = Folder::with(&[("pairs.fzn", PAIRS)]);
+        let echoed = launch(&folder, "echo $HOME; 'two  words' > file", "pairs.fzn").success();
+        assert!(echoed.output.starts_with("$HOME; two  words > file /"), "{echoed:#?}");
+        launch(&folder, "mpirun 'open", "pairs.fzn").assert_refused("missing closing quote");
+        launch(&folder, "no-launcher -n 2", "pairs.fzn").assert_refused("cannot run no-launcher");
+        launch(&folder, "false", "pairs.fzn").assert_refused("false failed");
+    }
+}
