@@ -7,6 +7,7 @@
 
 mod app;
 mod cdcl;
+mod checkpoint;
 mod cli;
 mod cluster;
 mod explain;

@@ -5,6 +5,7 @@
 //! hold a value, so each of those has one that means "no preference", and that is its default.
 
 use std::num::ParseIntError;
+use std::path::Path;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -73,16 +74,24 @@ pub struct Options {
     pub explain: bool,
 
     /// Stop once the objective is within this share of its own size from its bound
-    #[arg(long, value_name = "SHARE", default_value_t, value_parser = gap)]
+    #[arg(long, value_name = "SHARE", default_value_t, value_parser = amount)]
     pub relative_gap: f64,
 
     /// Stop once the objective is within N of its bound
-    #[arg(long, value_name = "N", default_value_t, value_parser = gap)]
+    #[arg(long, value_name = "N", default_value_t, value_parser = amount)]
     pub absolute_gap: f64,
 
     /// Stop once the process holds this many MiB, with the best solution so far (0: no limit)
     #[arg(long, value_name = "MIB", default_value_t)]
     pub memory_limit: usize,
+
+    /// Save the search in this file, and resume from it if it exists
+    #[arg(long, value_name = "FILE", default_value_t, hide_default_value = true)]
+    pub checkpoint: String,
+
+    /// Seconds between two saves of the checkpoint (0: automatic)
+    #[arg(long, value_name = "SECONDS", default_value_t, value_parser = amount)]
+    pub checkpoint_interval: f64,
 
     /// Comma-separated devices: host, gpu, cpu or accelerator, each with an optional :N, or all
     #[arg(long, value_name = "LIST", default_value_t, hide_default_value = true)]
@@ -147,6 +156,12 @@ pub struct Options {
     pub place: Option<Place>,
 }
 
+impl Options {
+    pub fn checkpoint(&self) -> Option<&Path> {
+        (!self.checkpoint.is_empty()).then(|| Path::new(&self.checkpoint))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum Strategy {
     #[default]
@@ -195,9 +210,9 @@ fn time_limit(text: &str) -> Result<Duration, ParseIntError> {
     Ok(Duration::from_millis(text.parse::<i64>()?.try_into().unwrap_or(0)))
 }
 
-fn gap(text: &str) -> Result<f64, &'static str> {
-    let gap = text.parse::<f64>().ok().filter(|gap| gap.is_finite() && *gap >= 0.0);
-    gap.ok_or("it takes a number that is not negative, such as 0.01")
+fn amount(text: &str) -> Result<f64, &'static str> {
+    let amount = text.parse::<f64>().ok().filter(|amount| amount.is_finite() && *amount >= 0.0);
+    amount.ok_or("it takes a number that is not negative, such as 0.01")
 }
 
 fn order<T>() -> impl TypedValueParser<Value = Override<T>>

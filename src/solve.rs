@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail, ensure};
 use ordered_float::OrderedFloat;
 
+use crate::checkpoint::Checkpoint;
 use crate::flatzinc::{self, Assignment, Program};
 use crate::kernel::layout::Goal;
 use crate::model::Model;
 use crate::model::floats::Figure;
 use crate::options::Options;
 use crate::portfolio::{Job, Parameters, Search, Unprinted, Verdict};
-use crate::presolve::{Caveat, Claim, Clamps, Reduced, presolve, probe, reduce};
+use crate::presolve::{Caveat, Claim, Clamps, Presolved, Reduced, presolve, probe, reduce};
 use crate::ray::{self, Ray};
 use crate::verify::{self, Violation};
 use crate::workers::Task;
@@ -103,9 +104,7 @@ impl Handle {
 
     pub fn stop(&self) {
         self.stopped.store(true, Ordering::SeqCst);
-        if let Some(search) = self.search() {
-            search.hub.end(Verdict::Stopped);
-        }
+        self.search().into_iter().for_each(Search::stop);
     }
 }
 
@@ -114,6 +113,18 @@ pub struct Prepared {
     /// `None` if there is no solution.
     pub job: Option<Job>,
     clamps: Clamps,
+}
+
+impl Prepared {
+    pub fn of(presolved: Presolved, parameters: Parameters, options: &Options) -> Result<Self> {
+        let job = presolved.model.map(|model| parameters.for_model(model, options));
+        Ok(Self { job: job.transpose()?.flatten(), clamps: presolved.clamps })
+    }
+
+    /// Makes it begin where the checkpoint ends. It must then be [saved](solve_and_save) there.
+    pub fn resume(&mut self, program: &Program, checkpoint: &mut Checkpoint) -> Result<()> {
+        self.job.as_mut().map_or(Ok(()), |job| checkpoint.resume(program, job, &self.clamps))
+    }
 }
 
 pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
@@ -135,8 +146,7 @@ pub fn prepare(program: &Program, options: &Options) -> Result<Prepared> {
         }
         reduced => reduced?,
     };
-    let job = presolved.model.map(|model| parameters.for_model(model, options));
-    Ok(Prepared { job: job.transpose()?.flatten(), clamps: presolved.clamps })
+    Prepared::of(presolved, parameters, options)
 }
 
 fn has_continuous_output(model: &Model) -> bool {
@@ -149,6 +159,16 @@ pub fn solve(
     program: &Program,
     prepared: Prepared,
     handle: &Handle,
+    print: impl FnMut(&[Assignment]) -> Result<()>,
+) -> Result<Outcome> {
+    solve_and_save(program, prepared, handle, None, print)
+}
+
+pub fn solve_and_save(
+    program: &Program,
+    prepared: Prepared,
+    handle: &Handle,
+    checkpoint: Option<&mut Checkpoint>,
     mut print: impl FnMut(&[Assignment]) -> Result<()>,
 ) -> Result<Outcome> {
     let Some(mut job) = prepared.job else {
@@ -165,7 +185,7 @@ pub fn solve(
     let (mut best, mut taken, mut ray) = (None, 0_u64, Ray::NotFound);
     // Then a search would follow a doubtful ray one leaf at a time.
     let crawls = task.model.floats.as_ref().is_some_and(|floats| floats.have_boundless_noise());
-    let outcome = collect(program, search, |batch| {
+    let outcome = collect(program, search, checkpoint, |batch| {
         let batch = if ray == Ray::NotFound { batch } else { &[] };
         if let Some(last) = batch.last().filter(|_| task.goal == Goal::Optimise) {
             let before = taken;
@@ -239,18 +259,29 @@ fn tolerance(objective: f64) -> f64 {
 pub fn collect(
     program: &Program,
     search: &Search,
+    mut checkpoint: Option<&mut Checkpoint>,
     mut print: impl FnMut(&[Assignment]) -> Result<()>,
 ) -> Result<Outcome> {
     let (Job { task, parameters }, hub) = (&*search.job, &*search.hub);
     let limit = task.solution_limit;
     let prints_early =
         task.goal == Goal::List || (task.goal == Goal::Optimise && parameters.prints_improvements);
-    let (mut printed, mut room, mut bound) = (0, 1, task.image.objective_bounds().1);
-    loop {
-        drop(hub.wait_while(Duration::MAX, |exchange| {
-            (!prints_early || exchange.output.queue.is_empty())
+    let earlier = parameters.resumption.as_ref().filter(|_| task.goal == Goal::List);
+    let mut printed = earlier.map_or(0, |(snapshot, _)| snapshot.counted);
+    let (mut room, mut bound) = (1, task.image.objective_bounds().1);
+    let outcome = loop {
+        if printed >= limit {
+            break Outcome { solutions: printed, ..Outcome::default() };
+        }
+        let next_save = checkpoint.as_deref().map_or(Duration::MAX, Checkpoint::time_to_next_save);
+        drop(hub.wait_while(next_save, |exchange| {
+            !exchange.is_stopping
+                && (!prints_early || exchange.output.queue.is_empty())
                 && (!parameters.prints_bounds || exchange.bounds.objective == bound)
         }));
+        if let Some(checkpoint) = &mut checkpoint {
+            checkpoint.attend(program, search);
+        }
         let (batch, verdict, count) = hub.update(|exchange| {
             bound = exchange.bounds.objective;
             let room = if prints_early || exchange.verdict.is_some() { room } else { 0 };
@@ -277,23 +308,24 @@ pub fn collect(
         let solutions = if task.goal == Goal::Count { count } else { printed };
         match verdict {
             Some(Verdict::Failed(reason)) => bail!(reason),
-            _ if printed == limit => return Ok(Outcome { solutions, ..Outcome::default() }),
+            _ if printed == limit => {}
             Some(verdict) => {
-                return Ok(Outcome {
-                    solutions,
-                    exhausted: verdict == Verdict::Exhausted,
-                    ..Outcome::default()
-                });
+                let exhausted = verdict == Verdict::Exhausted;
+                break Outcome { solutions, exhausted, ..Outcome::default() };
             }
             None if task.goal == Goal::Optimise && !parameters.in_rounds => {
                 drop(hub.wait_while(
                     IMPROVEMENT_GAP.max(IMPROVEMENT_COST_FACTOR * started.elapsed()),
-                    |_| true,
+                    |exchange| !exchange.is_stopping,
                 ));
             }
             None => {}
         }
+    };
+    if let Some(checkpoint) = checkpoint {
+        checkpoint.finish(program, search);
     }
+    Ok(outcome)
 }
 
 /// Checks a solution against the program as it was read, with code that the search does not share.

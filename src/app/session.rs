@@ -19,6 +19,7 @@ use super::output::Output;
 use super::patience::{Patience, WATCH_INTERVAL};
 use super::process::{self, Interruption, speaker};
 use super::{explanation, protocol, refusal};
+use crate::checkpoint::{self, Checkpoint};
 use crate::cli::Cli;
 use crate::cluster::{self, Leader, Role};
 use crate::flatzinc::{self, Program};
@@ -27,6 +28,7 @@ use crate::kernel::layout::Goal;
 use crate::memory::{self, Gauge};
 use crate::minizinc::{Compilation, Formatter, Input, Sources};
 use crate::options::Options;
+use crate::portfolio::Verdict;
 use crate::solve::{self, Handle, Outcome};
 
 /// How long a run that is told to stop waits for a reader that takes nothing.
@@ -172,12 +174,17 @@ impl Session {
             let handle = self.handle();
             if self.should_stop() {
                 handle.stop();
+                if let Some(search) = handle.search().filter(|_| memory::is_exhausted()) {
+                    // The workers stand still, so a checkpoint would wait for them in vain.
+                    search.hub.end(Verdict::Stopped);
+                }
                 if self.claim() {
                     return self.print_unknown().map(|()| None);
                 } else if self.output.is_blocked_for(self.time_for_reader()) {
                     return Ok(None);
                 }
-                let is_late = self.interruption.age().is_some_and(|age| age > LAST_CALL);
+                let last_call = LAST_CALL + self.time_to_save();
+                let is_late = self.interruption.age().is_some_and(|age| age > last_call);
                 ensure!(!is_late, "stopped before the last solution could be printed");
             } else if let (Some(progress), Some(search)) = (&self.output.progress, handle.search())
             {
@@ -202,10 +209,14 @@ impl Session {
     fn time_for_reader(&self) -> Duration {
         let lists = self.handle().search().is_some_and(|search| search.job.task.goal == Goal::List);
         match (self.interruption.age().is_some(), lists) {
-            (true, true) => SHORT_PATIENCE,
+            (true, true) => SHORT_PATIENCE.max(self.time_to_save()),
             (false, false) => Duration::MAX,
-            _ => LONG_PATIENCE,
+            _ => LONG_PATIENCE.max(self.time_to_save()),
         }
+    }
+
+    fn time_to_save(&self) -> Duration {
+        self.options.checkpoint().map_or(Duration::ZERO, |_| checkpoint::LAST_WAIT)
     }
 
     /// Whether the caller is the first to ask, and so the one to print the ending.
@@ -226,6 +237,7 @@ impl Session {
     ) -> Result<Option<Refutation>> {
         let (name, text) = flatzinc::read_text(flatzinc)?;
         let mut program = Arc::new(flatzinc::parse(&name, &text)?);
+        let mut checkpoint = Checkpoint::open(&self.options, &text, &program)?;
         self.leader.iter().for_each(|leader| leader.publish(&text, &program));
         drop(text);
         log::info!(
@@ -240,7 +252,11 @@ impl Session {
         let outcome = hierarchy::solve(
             &mut program,
             &self.options,
-            |program, options, print| self.search(program, options, print),
+            |program, options, print| {
+                let outcome = self.search(program, options, &mut checkpoint, print)?;
+                checkpoint.iter_mut().for_each(|each| each.end_stage(outcome.exhausted));
+                Ok(outcome)
+            },
             &mut |program, batch| {
                 self.print_formatted(protocol::solutions(program, batch), &mut formatter)
             },
@@ -252,6 +268,7 @@ impl Session {
         self.output.print(ending)?;
         // Freeing a large program piece by piece would only delay the exit.
         std::mem::forget(program);
+        checkpoint.map_or(Ok(()), Checkpoint::close)?;
         Ok(None)
     }
 
@@ -259,17 +276,28 @@ impl Session {
         &self,
         program: &Arc<Program>,
         options: &Options,
+        checkpoint: &mut Option<Checkpoint>,
         print: &mut Print,
     ) -> Result<Outcome> {
+        if let Some(optimum) = checkpoint.as_ref().map_or(Ok(None), |each| each.settled(program))? {
+            print(program, &[optimum])?;
+            return Ok(Outcome { solutions: 1, exhausted: true, ..Outcome::default() });
+        }
         let (own_program, handle) = (program.clone(), Arc::<Handle>::default());
         let own_options = match &self.leader {
             Some(leader) => leader.enlist(program, options, &handle),
             None => options.clone(),
         };
-        let prepare = move || solve::prepare(&own_program, &own_options);
-        let Some(prepared) = Patience(&|| self.should_stop()).runs(prepare)? else {
+        let mut lent = checkpoint.take();
+        let prepare = move || {
+            let mut prepared = solve::prepare(&own_program, &own_options)?;
+            lent.iter_mut().try_for_each(|each| prepared.resume(&own_program, each))?;
+            Ok((prepared, lent))
+        };
+        let Some((prepared, lent)) = Patience(&|| self.should_stop()).runs(prepare)? else {
             return Ok(Outcome::default());
         };
+        *checkpoint = lent;
         if let Some(job) = &prepared.job {
             log::info!("host threads: {}", job.parameters.threads);
         }
@@ -279,7 +307,7 @@ impl Session {
         }
         let mut shown_bound = root.map(|task| task.model.figure(task.image.objective_bounds().1));
         *self.handle.lock().expect("nothing panics while holding this") = handle.clone();
-        solve::solve(program, prepared, &handle, |batch| {
+        solve::solve_and_save(program, prepared, &handle, checkpoint.as_mut(), |batch| {
             if options.statistics
                 && let Some(bound) = handle.objective_bound()
                 && shown_bound.replace(bound) != Some(bound)

@@ -140,6 +140,11 @@ pub enum OnRestart {
 }
 
 impl Program {
+    /// The variables among the outputs, perhaps with repeats.
+    pub fn printed(&self) -> impl Iterator<Item = DeclarationId> {
+        self.outputs.iter().flat_map(|output| output.items.iter()).flat_map(Argument::variables)
+    }
+
     /// Whether an argument is a float, constant or not.
     pub fn is_float(&self, argument: &Argument) -> bool {
         match argument {

@@ -22,7 +22,7 @@ use anyhow::{Context, Result};
 use self::builder::Builder;
 pub use self::floats::NotLinear;
 pub use self::learning::{changes_for_learning, for_learning, suits_learning};
-use crate::flatzinc::{Assignment, Goal, Program, Type, Value};
+use crate::flatzinc::{Assignment, DeclarationId, Goal, Program, Type, Value};
 use crate::model::floats::Completion;
 use crate::model::{CallId, Model, Place};
 
@@ -89,4 +89,31 @@ pub fn assignment(
         Type::Set => Value::Set(declaration.domain.values().filter(|_| next() == 1).collect()),
     });
     Assignment(values.collect())
+}
+
+/// What one of a model's sources stands for: a variable, or whether a set has an element.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject {
+    pub declaration: DeclarationId,
+    pub element: Option<i64>,
+}
+
+impl Subject {
+    pub fn value_in(self, assignment: &Assignment) -> i64 {
+        match (&assignment.0[self.declaration.0 as usize], self.element) {
+            (Value::Int(value), None) => *value,
+            (Value::Set(set), Some(element)) => set.contains(element).into(),
+            _ => unreachable!("the assignment fits the program"),
+        }
+    }
+}
+
+/// Of the first of the [sources](Model::sources), which are all but those of the floats.
+pub fn subjects(program: &Program) -> impl Iterator<Item = Subject> {
+    (0..).zip(&program.variables).flat_map(|(index, variable)| {
+        let whole = matches!(variable.kind, Type::Bool | Type::Int).then_some(None);
+        let elements = (variable.kind == Type::Set).then(|| variable.domain.values().map(Some));
+        let elements = whole.into_iter().chain(elements.into_iter().flatten());
+        elements.map(move |element| Subject { declaration: DeclarationId(index), element })
+    })
 }

@@ -13,7 +13,7 @@ mod shortage;
 
 pub use allocator::Allocator;
 pub use gauge::{Gauge, count_child, headroom};
-pub use shortage::{expendable, set_aside};
+pub use shortage::{expendable, is_exhausted, set_aside};
 
 /// What the ending needs whatever the model, and for each variable of a solution.
 const RESERVE: usize = 16 << 20;

@@ -1,14 +1,16 @@
 //! Routes messages: it files each outbox in the stores, fills each inbox from them, and draws the
 //! verdict. It has no lock and no clock, so its results follow from the order of the calls alone.
 
+mod snapshots;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::gap::Gap;
 use super::parameters::Job;
 use super::stores::{
-    AccountId, Census, Output, Race, Row, SharedBounds, SharedNogoods, Snapshot, Solutions,
-    Statistics, Unprinted, WorkPool,
+    AccountId, Census, Output, Race, Row, SharedBounds, SharedNogoods, Solutions, Statistics,
+    Unprinted, WorkPool,
 };
 use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
@@ -59,6 +61,8 @@ pub struct Exchange {
     pub output: Output,
     pub statistics: Statistics,
     pub verdict: Option<Verdict>,
+    /// Whether it is to stop as soon as it has been saved.
+    pub is_stopping: bool,
     pub census: Census,
     /// The accounts of the workers that learn.
     learners: Vec<AccountId>,
@@ -90,7 +94,7 @@ impl Exchange {
         let prints_each = task.goal == Goal::Optimise && parameters.prints_improvements;
         let is_branch = parameters.place.as_ref().is_some_and(|place| place.member != Member::ROOT);
         let ordered = task.order == Order::Leftmost;
-        Self {
+        let mut exchange = Self {
             solutions: Solutions::default(),
             bounds: SharedBounds::new(task.image.objective_bounds().1),
             nogoods: SharedNogoods::default(),
@@ -102,6 +106,7 @@ impl Exchange {
             output: Output::new(prints_each && parameters.in_rounds),
             statistics: Statistics::default(),
             verdict: None,
+            is_stopping: false,
             census: Census::default(),
             learners: Vec::new(),
             counted: 0,
@@ -113,7 +118,11 @@ impl Exchange {
             tolerated_gap: parameters.tolerated_gap,
             sign: task.model.stated(1),
             floats: task.model.floats.clone(),
+        };
+        if let Some((snapshot, attained)) = parameters.resumption.clone() {
+            exchange.resume(snapshot, attained);
         }
+        exchange
     }
 
     pub fn register(&mut self, device: Arc<str>, settings: &'static Settings) -> Address {
@@ -147,20 +156,6 @@ impl Exchange {
         if self.census.excuse(address.account) {
             self.begin_census();
         }
-    }
-
-    /// Asks the workers for a [`Snapshot`] of the search as it is now.
-    pub fn begin_census(&mut self) {
-        let has_finds = self.goal == Goal::List || self.work_pool.ordered;
-        let untaken = if self.goal == Goal::List { self.output.queue.len() } else { 0 };
-        let snapshot = Snapshot {
-            subproblems: self.work_pool.waiting().cloned().collect(),
-            counted: self.counted - untaken as u64,
-            finds: if has_finds { self.output.finds().collect() } else { Vec::new() },
-            is_ordered: self.work_pool.ordered,
-            ..Snapshot::default()
-        };
-        self.census.begin(snapshot, self.work_pool.holders(), self.learners.iter().copied());
     }
 
     /// Whether a census waits for this worker's next turn.
@@ -275,17 +270,6 @@ impl Exchange {
             self.end(Verdict::Satisfied);
         }
         row
-    }
-
-    fn add_to_census(&mut self, from: &Address, outbox: &mut Outbox) {
-        let Some(snapshot) = self.census.note(from.account, outbox) else { return };
-        snapshot.subproblems.extend_from_slice(&outbox.subproblems);
-        if self.goal == Goal::Count {
-            snapshot.counted += outbox.counted;
-        } else if self.goal == Goal::List || snapshot.is_ordered {
-            let copy = |find: &Find| (find.rank.clone(), Arc::new(find.solution.clone()));
-            snapshot.finds.extend(outbox.finds.iter().map(copy));
-        }
     }
 
     /// Returns false for one that is no better than the best.

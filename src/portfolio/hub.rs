@@ -15,7 +15,7 @@ pub struct Hub {
 /// What waiting threads look at.
 fn signature(exchange: &Exchange) -> impl PartialEq + use<> {
     (
-        exchange.verdict.is_some(),
+        (exchange.verdict.is_some(), exchange.is_stopping),
         exchange.makes_way(),
         (exchange.census.id(), exchange.census.is_complete(), exchange.census.has_all_nogoods()),
         exchange.output.queue.len(),

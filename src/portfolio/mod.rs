@@ -19,7 +19,8 @@ mod stores;
 mod tests;
 
 pub use exchange::Verdict;
+pub use hub::Hub;
 pub use links::{Letter, Links};
 pub use parameters::{Job, Parameters};
 pub use search::{HOST, Search};
-pub use stores::{Statistics, Unprinted};
+pub use stores::{Attained, Snapshot, Statistics, Unprinted};

@@ -6,6 +6,7 @@ use std::thread;
 use anyhow::{Result, ensure};
 
 use super::gap::Gap;
+use super::stores::{Attained, Snapshot};
 use crate::kernel::device::Selection;
 use crate::kernel::device::opencl::{self, Overrides};
 use crate::kernel::image::Planning;
@@ -51,6 +52,8 @@ pub struct Parameters {
     pub prints_improvements: bool,
     pub prints_bounds: bool,
     pub tolerated_gap: Gap,
+    /// Where it begins, if it is being saved.
+    pub resumption: Option<(Snapshot, Attained)>,
 }
 
 impl Parameters {
@@ -116,6 +119,7 @@ impl Parameters {
             },
             specialise: options.specialise,
             plan: Err(String::new()),
+            resumption: None,
             prints_bounds: options.statistics,
             tolerated_gap: Gap { absolute: options.absolute_gap, relative: options.relative_gap },
             prints_improvements: options.all_solutions
@@ -167,6 +171,8 @@ impl Parameters {
         match self.request(model, options) {
             // A relaxation's best solution may be none of the program's.
             _ if model.is_relaxation() => Keep::All,
+            // The run that resumes might drop the very solutions that this one keeps.
+            _ if options.checkpoint().is_some() => Keep::All,
             Request { goal: Goal::First | Goal::Optimise, order: Order::Free, .. } => Keep::Best,
             _ => Keep::All,
         }

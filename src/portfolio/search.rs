@@ -48,6 +48,14 @@ impl Search {
         self.crew.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// One that is being saved goes on until that is done.
+    pub fn stop(&self) {
+        match self.job.parameters.resumption {
+            Some(_) => self.hub.update(|exchange| exchange.is_stopping = true),
+            None => self.hub.end(Verdict::Stopped),
+        }
+    }
+
     /// Starts the job's devices.
     pub fn start(&self) {
         let Job { task, parameters } = &*self.job;

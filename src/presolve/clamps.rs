@@ -4,6 +4,8 @@
 //! is made despite an invented bound, as every solver of finite domains does. It is withheld if a
 //! cut may hide a solution that contradicts it.
 
+use rustc_hash::FxHashMap;
+
 use super::claim::{Caveat, Claim};
 use super::limits::Clamp;
 use super::rivals::Unclamped;
@@ -18,6 +20,14 @@ pub struct Clamps {
     has_cut: bool,
     /// `None` if there is no clamp.
     unclamped: Option<Box<Unclamped>>,
+}
+
+/// A bound that was imposed on one of the model's sources.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceClamp {
+    pub source: usize,
+    pub is_upper: bool,
+    pub limit: i64,
 }
 
 impl Clamps {
@@ -56,6 +66,21 @@ impl Clamps {
     pub fn caveat(&self, claim: Claim) -> Option<Caveat> {
         let caveat = self.unclamped.as_ref()?.caveat(&self.clamps, claim)?;
         Some(if self.has_cut { caveat } else { Caveat::Invented })
+    }
+
+    /// `None` if one of them is on a variable that is no source.
+    pub fn on_sources(&self) -> Option<Vec<SourceClamp>> {
+        let Some(unclamped) = &self.unclamped else { return Some(Vec::new()) };
+        let views =
+            unclamped.model.sources.iter().map(|&view| unclamped.simplifier.store.resolve(view));
+        let first_sources: FxHashMap<_, _> =
+            views.enumerate().rev().map(|(source, view)| (view.variable, (source, view))).collect();
+        let on_source = |&Clamp { side, limit }: &Clamp| {
+            let &(source, view) = first_sources.get(&side.variable)?;
+            let is_upper = view.negated == side.negated;
+            Some(SourceClamp { source, is_upper, limit: view.apply(side.invert(limit)) })
+        };
+        self.clamps.iter().map(on_source).collect()
     }
 
     /// Whether a claim may have to be withheld.

@@ -39,7 +39,7 @@ use anyhow::{Context, Result};
 use strum::VariantArray;
 
 pub use self::claim::{Caveat, Claim};
-pub use self::clamps::Clamps;
+pub use self::clamps::{Clamps, SourceClamp};
 use self::messages::{LIMITS, names};
 use self::passes::{Pass, Passes};
 use self::probing::Findings;

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use crate::cdcl::Literal;
 use crate::kernel::Counts;
 use crate::kernel::teams::{Rank, Subproblem};
-use crate::model::RunStatus;
 use crate::model::floats::Completion;
 
 /// A search that runs for a few milliseconds at a time.
@@ -140,11 +139,12 @@ pub struct Nogood {
 impl Nogood {
     /// As many as are worth keeping from one run to the next, without repeats.
     pub fn best_of(mut nogoods: Vec<Self>) -> Vec<Self> {
+        const MOST_NOGOODS: usize = 1 << 15;
         const MOST_LITERALS: usize = 1 << 20;
         nogoods.sort_by_key(|nogood| (nogood.lbd, nogood.literals.len()));
         let (mut seen, mut literals) = (FxHashSet::default(), 0);
         nogoods.retain(|nogood| {
-            let is_new = literals <= MOST_LITERALS && {
+            let is_new = seen.len() < MOST_NOGOODS && literals <= MOST_LITERALS && {
                 let mut key = nogood.literals.to_vec();
                 key.sort_unstable();
                 seen.insert(key)
@@ -217,25 +217,10 @@ pub struct Stock {
     /// Of another rank: what those subproblems have yielded, beyond what those outboxes told.
     pub counted: u64,
     pub finds: Vec<(Rank, Arc<Solution>)>,
-    /// A script runs on one rank.
-    #[serde(skip)]
-    pub recollection: Option<Recollection>,
 }
 
 impl Stock {
     pub fn for_census(census: CensusId) -> Self {
         Self { census, ..Self::default() }
     }
-}
-
-/// What a model's script carries from one run to the next.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Recollection {
-    pub runs: u64,
-    pub status: RunStatus,
-    /// For each of the script's recalls. A result whose input has had no value is left free.
-    pub solution_values: Vec<Option<i64>>,
-    pub last_values: Vec<Option<i64>>,
-    /// Of the next draws.
-    pub seed: u64,
 }

@@ -3,6 +3,7 @@
 //! A worker reads nothing but its [`Task`] and its inboxes. On the host it never looks at a clock,
 //! so the same inboxes give the same outboxes on every run.
 
+mod completion;
 mod cores;
 mod floats;
 mod greedy;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 
-use super::messages::{Recollection, Solution};
+use super::messages::Solution;
 use crate::cdcl::{Grain, Solver, add_floats};
 use crate::kernel::image::{Capacity, Image, Planning, Purpose};
 use crate::kernel::layout::Goal;
@@ -53,8 +53,6 @@ pub struct Task {
     pub suits_learning: bool,
     /// Of the teams' buffers at first.
     pub capacity: Capacity,
-    /// Where the model's script was when an earlier run was saved.
-    pub recollection: Option<Recollection>,
     purpose: Purpose,
     /// Kept only once a learner has asked for it.
     learning_model: OnceLock<Option<Model>>,
@@ -88,7 +86,6 @@ impl Task {
             order,
             explores,
             solution_limit,
-            recollection: None,
             purpose,
             learning_model: OnceLock::new(),
             walk_image: OnceLock::new(),

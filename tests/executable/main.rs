@@ -4,6 +4,7 @@ mod bounds;
 mod cases;
 #[cfg(target_os = "linux")]
 mod challenge;
+mod checkpoints;
 mod conflicts;
 #[cfg(target_os = "linux")]
 mod drivers;

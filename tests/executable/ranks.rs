@@ -70,6 +70,20 @@ mod with_mpi {
     }
 
     #[test]
+    fn a_count_resumes_on_another_number_of_ranks() {
+        let folder = Folder::with(&[("queens.mzn", QUEENS)]);
+        folder.write("queens.fzn", folder.solve("--compile-only queens.mzn -D n=13").output);
+        let leg = |number: u32| {
+            let limit = 400 << (number / 2);
+            let flags = format!("--checkpoint saved --count --devices host -p 1 -t {limit}");
+            let launcher = format!("mpirun -n {}", [3, 2, 1][number as usize % 3]);
+            launch(&folder, &launcher, &format!("{flags} queens.fzn")).success()
+        };
+        let last = (0..).map(leg).find(|printed| printed.status() == Some(COMPLETE)).unwrap();
+        assert_eq!(last.statistic("solutions"), 73712.0);
+    }
+
+    #[test]
     fn a_launchers_text_never_reaches_a_shell() {
         let folder = Folder::with(&[("pairs.fzn", PAIRS)]);
         let echoed = launch(&folder, "echo $HOME; 'two  words' > file", "pairs.fzn").success();

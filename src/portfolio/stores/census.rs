@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::work_pool::AccountId;
 use crate::kernel::teams::{Rank, Subproblem};
-use crate::workers::{CensusId, Nogood, Outbox, Recollection, Solution};
+use crate::workers::{CensusId, Nogood, Outbox, Solution};
 
 /// A search as of one moment.
 #[derive(Clone, Debug, Default)]
@@ -22,7 +22,14 @@ pub struct Snapshot {
     /// Whether the leftmost was still sought.
     pub is_ordered: bool,
     pub nogoods: Vec<Nogood>,
-    pub recollection: Option<Recollection>,
+}
+
+/// What a search has found and proved. That only ever grows, so it needs no census.
+#[derive(Clone, Debug)]
+pub struct Attained {
+    pub best: Option<Arc<Solution>>,
+    /// Of the objective, if there is one.
+    pub bound: Option<i64>,
 }
 
 #[derive(Debug, Default)]
@@ -87,7 +94,6 @@ impl Census {
             snapshot.subproblems.extend(stock.subproblems);
             snapshot.counted += stock.counted;
             snapshot.finds.extend(stock.finds);
-            snapshot.recollection = stock.recollection;
         }
         self.nogoods.insert(account, stock.nogoods);
         None

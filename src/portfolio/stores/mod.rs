@@ -1,7 +1,6 @@
 //! What is known, a small store for each kind of knowledge. None knows of threads or of the others.
 
 mod bounds;
-#[allow(dead_code)]
 mod census;
 mod nogoods;
 mod output;
@@ -11,7 +10,7 @@ mod statistics;
 mod work_pool;
 
 pub use bounds::SharedBounds;
-pub use census::{Census, Snapshot};
+pub use census::{Attained, Census, Snapshot};
 pub use nogoods::SharedNogoods;
 pub use output::{Output, Unprinted};
 pub use race::Race;

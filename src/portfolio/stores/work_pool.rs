@@ -53,6 +53,17 @@ impl WorkPool {
         }
     }
 
+    /// Puts these, from left to right, in place of all that wait.
+    pub fn replace(&mut self, mut subproblems: Vec<Subproblem>) {
+        (self.waiting, self.waiting_share) = (BTreeMap::new(), 0.0);
+        if self.ordered {
+            for (place, subproblem) in (0..).zip(&mut subproblems) {
+                subproblem.lineage.rank = [Lineage::ranked().rank, vec![place]].concat();
+            }
+        }
+        self.put(subproblems);
+    }
+
     pub fn lower_cutoff(&mut self, rank: Rank) {
         self.cutoff = self.cutoff.take().into_iter().chain([rank]).min();
     }

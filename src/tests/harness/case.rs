@@ -43,7 +43,7 @@ pub struct Run {
 }
 
 impl Run {
-    fn print(&mut self, program: &Program, batch: &[Assignment]) -> Result<()> {
+    pub fn print(&mut self, program: &Program, batch: &[Assignment]) -> Result<()> {
         self.printed.extend(batch.iter().map(|solution| program.format_solution(solution)));
         self.objectives.extend(batch.iter().filter_map(|each| verify::objective(program, each)));
         Ok(())
@@ -114,7 +114,7 @@ impl Case {
         let (search, mut run) = (Search::new(job), Run::default());
         start(&search);
         run.outcome =
-            solve::collect(&self.program, &search, |batch| run.print(&self.program, batch))?;
+            solve::collect(&self.program, &search, None, |batch| run.print(&self.program, batch))?;
         run.finish(&search);
         Ok(run)
     }

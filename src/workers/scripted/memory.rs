@@ -7,19 +7,22 @@ use crate::kernel::image::Image;
 use crate::kernel::layout::{CAUSE_DECISION, Outcome};
 use crate::kernel::stepper::Stepper;
 use crate::model::{Recall, RunStatus, Script, View};
-use crate::workers::messages::Recollection;
 
 /// Settings whose propagation takes more than this are left to the search.
 const MOST_WORK: i32 = 1 << 24;
 
 pub struct Memory<'a> {
     script: &'a Script,
-    pub state: Recollection,
+    pub status: RunStatus,
+    /// For each of the script's recalls. A result whose input has had no value is left free.
+    solution_values: Vec<Option<i64>>,
+    last_values: Vec<Option<i64>>,
     /// Whether the settings of some run have made a marker true.
     pub is_marked: bool,
     /// It has no nogoods and no cutoff, with which a run can fail before its settings have any effect.
     stepper: Stepper<'a>,
     root: Vec<i64>,
+    random: Rng,
 }
 
 /// A view has this value.
@@ -27,23 +30,19 @@ pub fn equality(view: View, value: i64) -> [Literal; 2] {
     [Literal::view_at_least(view, value), Literal::view_at_least(-view, -value)]
 }
 
-impl Recollection {
-    /// Before a script's first run.
-    pub fn blank(script: &Script, seed: u64) -> Self {
+impl<'a> Memory<'a> {
+    pub fn new(script: &'a Script, image: &'a Image, seed: u64) -> Self {
+        let stepper = Stepper::new(image, image.first_capacity().trail, 0);
         Self {
-            runs: 0,
+            script,
             status: RunStatus::Start,
             solution_values: vec![None; script.solutions.len()],
             last_values: vec![None; script.last_values.len()],
-            seed,
+            is_marked: false,
+            root: stepper.store().into(),
+            stepper,
+            random: Rng::with_seed(seed),
         }
-    }
-}
-
-impl<'a> Memory<'a> {
-    pub fn new(script: &'a Script, image: &'a Image, state: Recollection) -> Self {
-        let stepper = Stepper::new(image, image.first_capacity().trail, 0);
-        Self { script, state, is_marked: false, root: stepper.store().into(), stepper }
     }
 
     /// In the kernels' units.
@@ -55,8 +54,8 @@ impl<'a> Memory<'a> {
         let inputs = |recalls: &[Recall]| {
             recalls.iter().map(|each| Some(each.input.value_in(values))).collect()
         };
-        self.state.solution_values = inputs(&self.script.solutions);
-        self.state.last_values = inputs(&self.script.last_values);
+        self.solution_values = inputs(&self.script.solutions);
+        self.last_values = inputs(&self.script.last_values);
     }
 
     /// Returns the next run's settings, and notes the values that they fix.
@@ -66,16 +65,14 @@ impl<'a> Memory<'a> {
                 recalls.iter().zip(values).filter_map(|(each, &value)| Some((each.result, value?)));
             known.flat_map(|(result, value)| equality(result, value)).collect()
         };
-        let mut state = recalled(&self.script.last_values, &self.state.last_values);
+        let mut state = recalled(&self.script.last_values, &self.last_values);
         state.extend(
-            self.script.statuses.iter().flat_map(|&view| equality(view, self.state.status as i64)),
+            self.script.statuses.iter().flat_map(|&view| equality(view, self.status as i64)),
         );
-        let mut neighbourhood = recalled(&self.script.solutions, &self.state.solution_values);
-        let mut random = Rng::with_seed(self.state.seed);
+        let mut neighbourhood = recalled(&self.script.solutions, &self.solution_values);
         for draw in &self.script.draws {
-            neighbourhood.extend(equality(draw.result, random.i64(draw.low..=draw.high)));
+            neighbourhood.extend(equality(draw.result, self.random.i64(draw.low..=draw.high)));
         }
-        self.state.seed = random.get_seed();
         // The state goes first, so that it moves on even if the neighbourhood is empty.
         if self.follow(&state, true) {
             self.follow(&neighbourhood, false);
@@ -96,7 +93,7 @@ impl<'a> Memory<'a> {
         };
         // Anything follows from settings that fail, but a counter is mostly fixed before they do.
         if is_fixpoint || is_first {
-            for (recall, last) in self.script.last_values.iter().zip(&mut self.state.last_values) {
+            for (recall, last) in self.script.last_values.iter().zip(&mut self.last_values) {
                 *last = value(recall.input).or(*last);
             }
         }

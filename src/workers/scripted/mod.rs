@@ -10,7 +10,7 @@ mod memory;
 use anyhow::Result;
 
 use self::memory::{Memory, equality};
-use super::messages::{Account, Find, Inbox, Limit, Outbox, Recollection, Solution, Stock, Worker};
+use super::messages::{Find, Inbox, Limit, Outbox, Solution, Worker};
 use super::task::Task;
 use crate::cdcl::propagators::add_strong;
 use crate::cdcl::{Branching, Grain, Halt, Literal, Solver};
@@ -49,8 +49,7 @@ pub struct Scripted<'a> {
     solver: Solver<'a>,
     memory: Memory<'a>,
     run: Run,
-    /// As it was before the latest scripted run.
-    before_run: Recollection,
+    runs: u64,
     /// Of the latest scripted run.
     settings: Vec<Literal>,
     /// Whether a scripted run would repeat one that has nothing left.
@@ -67,14 +66,13 @@ impl<'a> Scripted<'a> {
         let mut solver = task.solver(image, Grain::Atoms, seed);
         add_strong(&mut solver, &task.model);
         task.relax(&mut solver, false, false, seed);
-        let state = task.recollection.clone().unwrap_or_else(|| Recollection::blank(script, seed));
         let mut scripted = Self {
             task,
             script,
             solver,
-            memory: Memory::new(script, image, state.clone()),
+            memory: Memory::new(script, image, seed),
             run: Run::Scripted { has_solution: false },
-            before_run: state,
+            runs: 0,
             settings: Vec::new(),
             is_stuck: false,
             is_proof_hopeless: false,
@@ -100,7 +98,7 @@ impl<'a> Scripted<'a> {
                 }
                 (Halt::Solved, _) => self.keep_solution()?,
                 (halt, Run::Scripted { has_solution }) => {
-                    self.memory.state.status = match (halt == Halt::Contradicted, has_solution) {
+                    self.memory.status = match (halt == Halt::Contradicted, has_solution) {
                         (true, true) => RunStatus::Optimal,
                         (true, false) => RunStatus::Unsatisfiable,
                         (false, true) => RunStatus::Satisfied,
@@ -131,7 +129,7 @@ impl<'a> Scripted<'a> {
                 .settle()
                 .map_err(|halt| if halt == Halt::Refuted { End::Complete } else { End::Stuck })
         } else {
-            self.memory.state.status = RunStatus::Satisfied;
+            self.memory.status = RunStatus::Satisfied;
             self.restart()
         }
     }
@@ -158,7 +156,7 @@ impl<'a> Scripted<'a> {
         if self.memory.is_marked {
             return Err(End::Complete);
         }
-        let is_due = self.memory.state.status == RunStatus::Unsatisfiable
+        let is_due = self.memory.status == RunStatus::Unsatisfiable
             && self.proof_work * PROOF_PARTS < self.solver.work();
         if (is_due || self.is_stuck) && !self.is_proof_hopeless {
             self.run = Run::Proof { began: self.solver.work() };
@@ -175,10 +173,9 @@ impl<'a> Scripted<'a> {
 
     fn begin_scripted_run(&mut self) {
         let (search, work) = (&self.task.model.search, self.memory.work());
-        self.before_run = self.memory.state.clone();
         let settings = self.memory.restart();
         self.solver.add_work(1 + self.memory.work() - work + settings.len() as u64);
-        self.is_stuck = self.memory.state.status == RunStatus::Unsatisfiable
+        self.is_stuck = self.memory.status == RunStatus::Unsatisfiable
             && settings == self.settings
             && self.script.draws.iter().all(|draw| draw.low == draw.high);
         self.solver.assume(settings.clone());
@@ -188,49 +185,24 @@ impl<'a> Scripted<'a> {
             Branching::Annotation
         });
         self.solver.failures_left =
-            search.restart.map_or(u64::MAX, |restart| restart.cutoff(self.memory.state.runs));
+            search.restart.map_or(u64::MAX, |restart| restart.cutoff(self.runs));
         (self.settings, self.run) = (settings, Run::Scripted { has_solution: false });
-        self.memory.state.runs += 1;
-    }
-
-    /// What another run of Pharos would go on from. A run that has found nothing is then repeated.
-    fn recollection(&self) -> Recollection {
-        match self.run {
-            Run::Scripted { has_solution: false } => self.before_run.clone(),
-            Run::Scripted { has_solution: true } => {
-                Recollection { status: RunStatus::Satisfied, ..self.memory.state.clone() }
-            }
-            Run::Proof { .. } => self.memory.state.clone(),
-        }
+        self.runs += 1;
     }
 }
 
 impl Worker for Scripted<'_> {
     fn turn(&mut self, inbox: Inbox) -> Result<Outbox> {
-        let runs = self.memory.state.runs;
-        let stock =
-            |census| Stock { recollection: Some(self.recollection()), ..Stock::for_census(census) };
-        let stock = inbox.census.map(stock);
-        // One from an earlier run of Pharos.
-        let best = inbox.solutions.iter().flatten().next().map(|best| best.objective);
-        if let Some(objective) =
-            best.filter(|_| self.task.goal == Goal::Optimise && best > self.best)
-        {
-            self.best = best;
-            self.solver.require(self.solver.objective_at_least(objective + 1));
-        }
+        let runs = self.runs;
         let end = self.search(inbox.budget).err();
         let find = |solution| Find { solution, rank: Vec::new(), finder: "Script".into() };
         let mut counts = self.solver.take_counts();
-        counts.restarts = self.memory.state.runs - runs;
+        counts.restarts = self.runs - runs;
         Ok(Outbox {
             is_final: end.is_some(),
             counts,
             finds: self.unreported.drain(..).map(find).collect(),
             limit: (end == Some(End::Complete)).then_some(Limit::at(self.best)),
-            // The script stands for the tree, so a census must hear from it.
-            account: Account { leftmost: Some(Vec::new()), ..Account::default() },
-            stock,
             ..Outbox::default()
         })
     }
