@@ -11,7 +11,7 @@ use fs_err as fs;
 use tempfile::NamedTempFile;
 
 use crate::kernel::device::Class;
-use crate::kernel::device::opencl::{self, Found};
+use crate::kernel::device::opencl::{self, Found, LARGE_TEAM_SIZE};
 use crate::minizinc::{self, INSTALL_ADVICE, Registration};
 use crate::portfolio::HOST;
 use crate::workers::table::WALKS;
@@ -140,17 +140,21 @@ fn list_devices() -> Vec<Device> {
 
 /// Tries the kernels and variants that most models need, so that they are cached.
 fn try_device(Device { label, name, is_cpu }: &Device) -> Result<String> {
-    let memories: &[_] = if *is_cpu { &["auto"] } else { &["auto", "global"] };
+    let large = format!("--team-size={LARGE_TEAM_SIZE}");
+    let shapes: &[&[&str]] = match is_cpu {
+        true => &[&[]],
+        false => &[&[], &["--memory=global"], &[&large], &[&large, "--memory=global"]],
+    };
     let started = Instant::now();
-    let trial = |memory: &str, larger_globals: bool| {
-        let flags = ["--count", "--specialise", "off", "--devices", label, "--memory", memory];
+    let trial = |shape: &[&str], larger_globals: bool| {
+        let flags = ["--count", "--specialise", "off", "--devices", label];
         let mut solver = Command::new(env::current_exe()?);
-        expect(solver.args(flags), ".fzn", &flatzinc(larger_globals), KNOWN_ANSWER)
+        expect(solver.args(flags).args(shape), ".fzn", &flatzinc(larger_globals), KNOWN_ANSWER)
     };
     thread::scope(|scope| {
-        let variants = memories.iter().flat_map(|memory| [(memory, false), (memory, true)]);
+        let variants = shapes.iter().flat_map(|shape| [(shape, false), (shape, true)]);
         let trials: Vec<_> =
-            variants.map(|(memory, globals)| scope.spawn(move || trial(memory, globals))).collect();
+            variants.map(|(shape, globals)| scope.spawn(move || trial(shape, globals))).collect();
         let walking = scope.spawn(|| {
             let flags =
                 ["--workers", WALKS.name, "-f", "-t", TRIAL_MILLISECONDS, "--devices", label];

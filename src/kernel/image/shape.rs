@@ -23,8 +23,12 @@ impl Image {
     }
 
     /// The words of a team's store and queue flags, which may be kept in local memory.
-    pub fn stored_words(&self) -> i64 {
+    fn stored_words(&self) -> i64 {
         self.header.slot_count + self.header.propagator_count / BITS_PER_PART + 1
+    }
+
+    pub fn store_bytes(&self) -> usize {
+        self.stored_words() as usize * self.word_bytes()
     }
 
     pub fn shape(&self, capacity: Capacity) -> Shape {

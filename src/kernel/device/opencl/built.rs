@@ -43,7 +43,8 @@ impl Built {
     pub fn for_search(found: &Found, image: &Image, overrides: Overrides) -> Result<Self> {
         let Image { wide, with_globals, .. } = *image;
         ensure!(found.wide || !wide, "it lacks the 64-bit atomics that this model's values need");
-        let (geometry, store_bytes) = (Geometry::for_search(found, overrides)?, store_bytes(image));
+        let (geometry, store_bytes) =
+            (Geometry::for_search(found, image, overrides)?, image.store_bytes());
         let local_store = geometry.has_local_store(found, store_bytes, overrides.memory)?;
         let Geometry { teams, team_size, .. } = geometry;
         ensure!(
@@ -89,7 +90,7 @@ impl Built {
     pub fn load_search(&mut self, image: &Image) -> Result<()> {
         let Variant { wide, with_globals, local_store, .. } = self.variant;
         assert!(image.wide == wide && (with_globals || !image.with_globals));
-        self.load(image.bytes(), if local_store { store_bytes(image) } else { 0 })
+        self.load(image.bytes(), if local_store { image.store_bytes() } else { 0 })
     }
 
     pub fn load_walk(&mut self, image: &[i64]) -> Result<()> {
@@ -141,10 +142,6 @@ pub fn open(found: &Found, image: &Image, overrides: Overrides) -> Result<Box<dy
     let mut built = Built::for_search(found, image, overrides)?;
     built.load_search(image)?;
     Ok(Box::new(built))
-}
-
-fn store_bytes(image: &Image) -> usize {
-    image.stored_words() as usize * image.word_bytes()
 }
 
 fn argument(buffer: Buffer) -> usize {

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::description::{Description, INTEL};
 use crate::kernel::device::Class;
+use crate::kernel::image::Image;
 use crate::kernel::layout::{LANE_BYTES, TEAM_BYTES};
 use crate::memory;
 use crate::options::Memory;
@@ -14,8 +15,8 @@ const LEAST_WAVE: usize = 32;
 const LANES_PER_UNIT: usize = 1024;
 /// Waves of 64 come with half as many registers for each lane, and no way to ask for fewer.
 const WIDE_WAVES_PER_UNIT: usize = 8;
-/// A walk is a chain of steps, so fewer and larger teams serve it better.
-const WALKING_TEAM_SIZE: usize = 128;
+/// Improving is a chain of steps, so fewer and larger teams serve it better.
+pub const LARGE_TEAM_SIZE: usize = 128;
 const WALKING_LANES_PER_UNIT: usize = 512;
 /// Intel counts execution units. About this many share the local memory, as others' units do.
 const INTEL_UNITS_PER_UNIT: usize = 16;
@@ -80,15 +81,26 @@ impl Description {
 }
 
 impl Geometry {
-    /// A team is one wave.
-    pub fn for_search(device: &Description, overrides: Overrides) -> Result<Self> {
+    /// A team is one wave, or several where they would shorten its neighbourhood searches: a long
+    /// propagator and a large store both have work for more lanes.
+    pub fn for_search(device: &Description, image: &Image, overrides: Overrides) -> Result<Self> {
+        let waves = Self::of_waves(device, overrides)?;
+        let is_small = !image.with_globals
+            && waves.has_local_store(device, image.store_bytes(), Memory::Auto)?;
+        match image.header.choice_count == 0 || is_small {
+            true => Ok(waves),
+            false => Self::new(device, overrides, LARGE_TEAM_SIZE, waves.lanes_per_unit),
+        }
+    }
+
+    fn of_waves(device: &Description, overrides: Overrides) -> Result<Self> {
         let wave = device.least_team();
         let lanes = if wave > LEAST_WAVE { WIDE_WAVES_PER_UNIT * wave } else { LANES_PER_UNIT };
         Self::new(device, overrides, wave, lanes)
     }
 
     pub fn for_walks(device: &Description, overrides: Overrides) -> Result<Self> {
-        Self::new(device, overrides, WALKING_TEAM_SIZE, WALKING_LANES_PER_UNIT)
+        Self::new(device, overrides, LARGE_TEAM_SIZE, WALKING_LANES_PER_UNIT)
     }
 
     fn new(
@@ -156,7 +168,7 @@ mod tests {
         let (class, largest_team) = (Class::Gpu, 256);
         let device =
             Description { class, vendor, compute_units, wave, largest_team, ..Default::default() };
-        let geometry = Geometry::for_search(&device, Overrides::default()).unwrap();
+        let geometry = Geometry::of_waves(&device, Overrides::default()).unwrap();
         (geometry.teams, geometry.team_size)
     }
 

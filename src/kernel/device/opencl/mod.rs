@@ -21,6 +21,6 @@ pub use built::Built;
 pub use built::{SEARCH, Variant, WALK, open};
 pub use child::serve;
 pub use discovery::{Found, discover, has_gpu, listing_fault};
-pub use geometry::Overrides;
+pub use geometry::{LARGE_TEAM_SIZE, Overrides};
 pub use protocol::CHILD_COMMAND;
 pub use runtime::Runtime;
