@@ -118,7 +118,7 @@ fn registration() -> Result<String> {
     );
     ensure!(found.version == env!("CARGO_PKG_VERSION"), "{name} is of version {}", found.version);
     let flags = ["--solver", "pharos", "--count", "--devices", HOST];
-    expect(Command::new("minizinc").args(flags), ".mzn", MODEL, KNOWN_ANSWER)?;
+    expect(Command::new(minizinc::find_driver()?).args(flags), ".mzn", MODEL, KNOWN_ANSWER)?;
     Ok(name.to_string())
 }
 

@@ -113,24 +113,67 @@ mod system {
 }
 
 #[cfg(windows)]
+#[allow(unsafe_code, reason = "this is a C boundary")]
 mod system {
     use std::fs::File;
-    use std::io;
-    use std::os::windows::io::AsHandle;
+    use std::os::windows::io::{AsHandle, AsRawHandle};
+    use std::time::Duration;
+    use std::{io, thread};
 
     use signal_hook::consts::{SIGBREAK, SIGINT, SIGTERM};
+    use windows_sys::Wdk::Storage::FileSystem::{
+        FILE_PIPE_CLOSING_STATE, FILE_PIPE_LOCAL_INFORMATION, FilePipeLocalInformation,
+        NtQueryInformationFile,
+    };
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    const STDOUT: i32 = 1;
+    const STDERR: i32 = 2;
+    const PIPE_INTERVAL: Duration = Duration::from_millis(20);
 
     pub fn stop_signals() -> [i32; 3] {
         [SIGBREAK, SIGINT, SIGTERM]
     }
 
+    /// As on Unix. Windows would also leave both streams open in every child.
     pub fn take_stdout() -> io::Result<File> {
-        Ok(io::stdout().as_handle().try_clone_to_owned()?.into())
+        let real = io::stdout().as_handle().try_clone_to_owned()?;
+        // SAFETY: the C library owns the handle that it replaces, and Rust asks for it at each use.
+        // Should a stream be missing, the calls fail and change nothing.
+        unsafe {
+            libc::dup2(STDERR, STDOUT);
+            for stream in [io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+                SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0);
+            }
+        }
+        Ok(real.into())
     }
 
-    /// MiniZinc runs its solver in a job that ends with it, and a closed pipe shows at the next
-    /// write.
-    pub fn watch_for_abandonment(_output: File) -> impl Fn() -> bool {
-        || false
+    /// Returns a test of whether nobody reads `output` any more, as when MiniZinc is killed. A
+    /// parent's death says nothing by itself: `start` leaves no sign like that of `nohup`.
+    pub fn watch_for_abandonment(output: File) -> impl Fn() -> bool {
+        // The question waits behind any write that is stuck, so it needs a thread.
+        let watcher = thread::Builder::new().spawn(move || {
+            while pipe_state(&output) != Some(FILE_PIPE_CLOSING_STATE) {
+                thread::sleep(PIPE_INTERVAL);
+            }
+        });
+        move || watcher.as_ref().is_ok_and(|watcher| watcher.is_finished())
+    }
+
+    /// `None` for a file or a console.
+    fn pipe_state(pipe: &File) -> Option<u32> {
+        let mut answer = FILE_PIPE_LOCAL_INFORMATION::default();
+        // SAFETY: the buffer has the type and size of the class, and is filled before the return.
+        let status = unsafe {
+            NtQueryInformationFile(
+                pipe.as_raw_handle(),
+                &mut Default::default(),
+                (&raw mut answer).cast(),
+                size_of_val(&answer) as u32,
+                FilePipeLocalInformation,
+            )
+        };
+        (status == 0).then_some(answer.NamedPipeState)
     }
 }

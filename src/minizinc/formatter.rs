@@ -5,10 +5,10 @@ use std::process::{Child, ChildStdout};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 /// MiniZinc echoes a comment at once, so this one comes back when all before it is formatted.
-const END_MARK: &str = "% pharos: end of batch\n";
+const END_MARK: &str = "% pharos: end of batch";
 
 /// The pipes to MiniZinc's formatter. Nothing is left queued in them between calls, so a run that
 /// is told to stop has no backlog to wait for.
@@ -31,13 +31,21 @@ impl Formatter {
     /// Takes whole solutions in the FlatZinc output protocol.
     pub fn format(&mut self, solutions: &str) -> Result<Vec<u8>> {
         // Should the write fail, the read says so.
-        _ = self.input.send([solutions, END_MARK].concat());
+        _ = self.input.send([solutions, END_MARK, "\n"].concat());
         let mut text = Vec::new();
-        while !text.ends_with(END_MARK.as_bytes()) {
-            let length = self.output.read_until(b'\n', &mut text)?;
-            ensure!(length > 0, "MiniZinc could not format a solution");
+        loop {
+            let start = text.len();
+            self.output.read_until(b'\n', &mut text)?;
+            let line = text[start..].strip_suffix(b"\n");
+            let line = line.context("MiniZinc could not format a solution")?;
+            // On Windows its lines end in CRLF. Pharos's own end alike everywhere.
+            let length = line.strip_suffix(b"\r").unwrap_or(line).len();
+            text.truncate(start + length);
+            if text.ends_with(END_MARK.as_bytes()) {
+                text.truncate(text.len() - END_MARK.len());
+                return Ok(text);
+            }
+            text.push(b'\n');
         }
-        text.truncate(text.len() - END_MARK.len());
-        Ok(text)
     }
 }

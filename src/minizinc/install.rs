@@ -9,8 +9,8 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use fs_err as fs;
 
-use super::Registration;
 use super::plugin::Plugin;
+use super::{INSTALL_ADVICE, Registration};
 
 const MANIFEST_FILE: &str = "installed-files.txt";
 
@@ -95,6 +95,11 @@ fn ignoring(harmless: ErrorKind, result: io::Result<()>) -> io::Result<()> {
 fn obstacle(plugin: &Plugin) -> io::Result<Option<String>> {
     let chosen = Registration::find().map(|found| found.map(|found| found.configuration));
     Ok(match chosen {
+        // The IDE has a `minizinc` of its own, and looks in the same folder of the user's.
+        Err(error) if error.kind() == ErrorKind::NotFound => Some(format!(
+            "`minizinc` is not on the PATH, so the installation was not checked. If you have the \
+             IDE, restart it and choose Pharos. Otherwise: {INSTALL_ADVICE}"
+        )),
         Err(error) => Some(format!("cannot run `minizinc` to check the installation: {error}")),
         Ok(None) => Some(format!(
             "MiniZinc does not look in {}; add that folder to MZN_SOLVER_PATH",

@@ -23,4 +23,4 @@ pub use install::{install, uninstall};
 pub use registration::{Registration, version};
 pub use switched::write_switched;
 pub use switches::Site;
-pub use tools::INSTALL_ADVICE;
+pub use tools::{INSTALL_ADVICE, find_driver};

@@ -7,6 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::configuration::SOLVER_ID;
+use super::tools::find_driver;
 
 /// The copy of Pharos that `minizinc --solver pharos` runs.
 pub struct Registration {
@@ -29,7 +30,7 @@ impl Registration {
     }
 }
 
-/// The version of the `minizinc` on the PATH, such as `2.6.4`.
+/// The version of MiniZinc, such as `2.6.4`.
 pub fn version() -> io::Result<String> {
     let banner = ask(&["--version"])?;
     let mut words = banner.split([' ', ',', '\r', '\n']).skip_while(|&word| word != "version");
@@ -37,6 +38,6 @@ pub fn version() -> io::Result<String> {
 }
 
 fn ask(arguments: &[&str]) -> io::Result<String> {
-    let answer = Command::new("minizinc").args(arguments).output()?;
+    let answer = Command::new(find_driver()?).args(arguments).output()?;
     Ok(String::from_utf8_lossy(&answer.stdout).into_owned())
 }

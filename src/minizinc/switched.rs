@@ -96,6 +96,10 @@ impl Copier<'_> {
         let mut below = PathBuf::new();
         for component in path::absolute(original)?.components() {
             match component {
+                // Two drives may hold the same path.
+                Component::Prefix(drive) => {
+                    below.push(drive.as_os_str().to_string_lossy().replace([':', '?', '\\'], "_"));
+                }
                 Component::Normal(name) => below.push(name),
                 Component::ParentDir => _ = below.pop(),
                 _ => {}

@@ -43,13 +43,23 @@ fn check(case: &Path, threads: usize) {
     }
 }
 
-#[test]
-fn every_case_gives_its_answer() {
+fn check_all(extension: &str) {
     let entries = fs::read_dir(Path::new(PROJECT).join("tests/cases")).unwrap();
-    let cases: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    let paths = entries.map(|entry| entry.unwrap().path());
+    let cases: Vec<_> = paths.filter(|path| path.extension().unwrap() == extension).collect();
     let fails = |case: &&_| {
         std::panic::catch_unwind(|| [0, 1].map(|threads| check(Path::new(case), threads))).is_err()
     };
     let failed: Vec<_> = cases.iter().filter(fails).collect();
     assert!(!cases.is_empty() && failed.is_empty(), "{failed:#?}");
+}
+
+#[test]
+fn every_flatzinc_case_gives_its_answer() {
+    check_all("fzn");
+}
+
+#[test]
+fn every_model_case_gives_its_answer() {
+    check_all("mzn");
 }

@@ -28,8 +28,11 @@ fn explain(file: &str, text: &str) -> Printed {
 
 /// Runs `minizinc` with Pharos installed.
 fn through_minizinc(folder: &Folder, arguments: &str) -> Printed {
-    folder.solve("install");
-    run(folder.command("minizinc", arguments)).success()
+    // On Windows, no variable moves the user's folder that MiniZinc looks in.
+    folder.solve("install --prefix home");
+    let mut minizinc = folder.command("minizinc", arguments);
+    minizinc.env("MZN_SOLVER_PATH", folder.join("home/share/minizinc/solvers"));
+    run(minizinc).success()
 }
 
 #[test]

@@ -28,4 +28,6 @@ mod stopping;
 mod support;
 #[cfg(target_os = "linux")]
 mod surroundings;
+#[cfg(windows)]
+mod windows;
 mod workers;

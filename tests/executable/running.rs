@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::{Duration, Instant};
 
+pub use crate::support::await_that;
 use crate::support::{HANG_GUARD, Printed};
 
 pub struct Running {
@@ -62,14 +62,5 @@ fn await_text(source: impl io::Read, sign: &str) {
     while !seen.ends_with(sign.as_bytes()) {
         let length = source.read_until(sign.as_bytes()[sign.len() - 1], &mut seen).unwrap();
         assert!(length > 0, "no `{sign}` in {}", String::from_utf8_lossy(&seen));
-    }
-}
-
-#[track_caller]
-pub fn await_that(condition: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !condition() {
-        assert!(started.elapsed() < HANG_GUARD, "it never came about");
-        thread::sleep(Duration::from_millis(10));
     }
 }

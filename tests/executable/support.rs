@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
@@ -60,6 +61,7 @@ impl Folder {
         let mut command = Command::new(program.as_ref());
         command.args(arguments.split_whitespace()).current_dir(&self.0);
         command.env("HOME", self.join("home")).env("TMPDIR", self.join("temporary"));
+        command.env("APPDATA", self.join("home")).env("TMP", self.join("temporary"));
         // Without a shared cache, every test would build the same kernel again.
         command.env("POCL_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/pocl"));
         command.env("PHAROS_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/builds"));
@@ -79,6 +81,15 @@ impl Folder {
 
 pub fn run(command: Command) -> Printed {
     assert_cmd::Command::from_std(command).timeout(HANG_GUARD).output().unwrap().into()
+}
+
+#[track_caller]
+pub fn await_that(mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < HANG_GUARD, "it never came about");
+        thread::sleep(Duration::from_millis(10));
+    }
 }
 
 #[derive(Debug)]

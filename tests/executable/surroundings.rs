@@ -58,6 +58,19 @@ fn the_compilers_older_names_will_do() {
 }
 
 #[test]
+fn a_compiler_may_end_its_lines_as_on_windows() {
+    let script = "#!/bin/sh\n\"$REAL\" \"$@\" | \"$SED\" --unbuffered 's/$/\\r/'\n";
+    let folder = Folder::with(&[("model.mzn", MODEL), ("minizinc", script)]);
+    run(folder.command("chmod", "+x minizinc")).success();
+    let mut pharos = folder.pharos("-a model.mzn");
+    for (variable, program) in [("REAL", "minizinc"), ("SED", "sed")] {
+        pharos.env(variable, which::which(program).unwrap());
+    }
+    pharos.env("PATH", folder.join(""));
+    assert_eq!(run(pharos).success().output, "x is 3\n----------\n==========\n");
+}
+
+#[test]
 fn nothing_but_the_protocol_is_piped_from_a_long_run() {
     let folder = Folder::with(&[("ruler.mzn", LONG_RULER)]);
     folder.write("ruler.fzn", folder.solve("--compile-only ruler.mzn").output);

@@ -13,6 +13,8 @@ mod cuts;
 mod deductions;
 pub mod exact;
 mod highs;
+#[cfg(all(windows, target_env = "gnu"))]
+mod mingw;
 mod pool;
 mod relaxation;
 mod rounding;
