@@ -28,7 +28,8 @@ const UNPOISONED: &str = "a panic ends the process";
 
 #[derive(Default)]
 pub struct Builder {
-    /// The kernels share it, as it can take a second to make.
+    /// NVIDIA's takes up to a second to make, so there the kernels share one. Elsewhere each has
+    /// its own, as not every driver is safe with threads in one context.
     context: OnceLock<Result<Arc<Context>, String>>,
     /// The builds that are worth finishing.
     under_way: Mutex<usize>,
@@ -82,14 +83,14 @@ impl Builder {
         let context = self.context(device)?;
         // An empty entry only says that the driver's own cache should have the build.
         if let Some(binary) = binary.as_deref().filter(|binary| !binary.is_empty())
-            && let Ok(program) = Program::create_and_build_from_binary(context, &[binary], options)
+            && let Ok(program) = Program::create_and_build_from_binary(&context, &[binary], options)
             && let Ok(kernel) = Kernel::new(context.clone(), &program, build)
         {
             return Ok((kernel, true));
         }
-        let program = Program::create_and_build_from_source(context, source, options)
+        let program = Program::create_and_build_from_source(&context, source, options)
             .map_err(|log| anyhow!("its kernel does not build: {:.LOG_CHARACTERS$}", log.trim()))?;
-        let kernel = Kernel::new(context.clone(), &program, build)?;
+        let kernel = Kernel::new(context, &program, build)?;
         if let Some(cache) = &cache {
             let binaries = device.gives_binaries().then(|| program.get_binaries().ok()).flatten();
             cache.store(*key, binaries.iter().flatten().next().map_or(&[], Vec::as_slice));
@@ -97,13 +98,15 @@ impl Builder {
         Ok((kernel, false))
     }
 
-    fn context(&self, device: &Description) -> Result<&Arc<Context>> {
+    fn context(&self, device: &Description) -> Result<Arc<Context>> {
         let open = || {
             let handle = listing::find(device).ok_or("its driver no longer lists it")?;
             let context = Context::from_device(&handle);
             context.map(Arc::new).map_err(|error| format!("cannot open it: {error}"))
         };
-        self.context.get_or_init(open).as_ref().map_err(|reason| anyhow!("{reason}"))
+        let is_nvidias = device.capability > 0;
+        let context = if is_nvidias { self.context.get_or_init(open).clone() } else { open() };
+        context.map_err(|reason| anyhow!(reason))
     }
 
     /// Waits while another process makes the same build. That wait is not worth finishing.
