@@ -163,7 +163,7 @@ fn a_device_that_is_wrong_fails_its_self_test() {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour"]
+#[ignore = "takes several minutes"]
 fn two_hundred_faults_each_cost_one_warning() {
     let draw = |seed| {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -191,8 +191,7 @@ fn two_hundred_faults_each_cost_one_warning() {
     };
     let (hangs, others): (Vec<_>, Vec<_>) =
         (0..200).map(draw).partition(|fault| fault.kind == "hang");
-    others.into_iter().for_each(Fault::check);
-    hangs.chunks(3).for_each(|faults| check_together(faults.to_vec()));
+    others.chunks(2).chain(hangs.chunks(5)).for_each(|faults| check_together(faults.to_vec()));
 }
 
 /// The processes that serve drivers for a run in this folder.
