@@ -32,6 +32,7 @@ pub struct Learner<'a> {
     solver: Solver<'a>,
     peer: Peer<'a>,
     runs: u64,
+    solutions: u64,
     /// By how much the next solution is asked to improve.
     stride: i64,
     /// With strong propagators, once there is a solution. The relaxation would make trials dear.
@@ -50,12 +51,27 @@ impl<'a> Learner<'a> {
         let is_strong = add_strong(&mut solver, &task.model);
         let shaving = (is_strong && !strategy.relaxes).then(Shaving::default);
         task.relax(&mut solver, strategy.relaxes, true, seed)?;
-        Some(Self { task, strategy, solver, peer: Peer::new(task), runs: 0, stride: 1, shaving })
+        Some(Self {
+            task,
+            strategy,
+            solver,
+            peer: Peer::new(task),
+            runs: 0,
+            solutions: 0,
+            stride: 1,
+            shaving,
+        })
     }
 
     /// Whether its first solution has the leftmost values of the annotated variables.
     fn seeks_leftmost(&self) -> bool {
         self.task.order == Order::Leftmost && self.task.has_static_order()
+    }
+
+    /// Among floats, its first solution is only a rounded point. The others' small improvements of
+    /// that must not keep it from the dive that finds a good one.
+    fn is_on_first_dive(&self) -> bool {
+        self.strategy.relaxes && self.task.completes() && self.runs <= 1 && self.solutions <= 1
     }
 
     /// Goes back to the root, with what the others have found.
@@ -100,7 +116,7 @@ impl<'a> Learner<'a> {
 
     fn search(&mut self, budget: u64) -> Result<(), Halt> {
         let limit = self.solver.work() + budget;
-        if self.peer.is_behind() {
+        if self.peer.is_behind() && !self.is_on_first_dive() {
             self.restart()?;
         }
         loop {
@@ -110,6 +126,7 @@ impl<'a> Learner<'a> {
                 Halt::OutOfFailures => self.begin_run(),
                 Halt::Solved => {
                     self.peer.keep_solution(&mut self.solver)?;
+                    self.solutions += 1;
                     self.stride = self.stride.saturating_mul(2);
                 }
                 halt => return Err(halt),

@@ -320,9 +320,6 @@ impl Lp {
             "the relaxation reaches {bound:.2} with {rows} rows, and gets {} cuts",
             cuts.len()
         );
-        if self.is_essential && self.separation.is_at_milestone() {
-            self.rounding = Rounding::Waiting;
-        }
         self.pool.add_cuts(cuts, &mut *self.simplex)
     }
 }
@@ -336,8 +333,8 @@ impl Propagator for Lp {
         self.is_current = false;
         match self.rounding {
             Rounding::Descending(_) => return Ok(()),
-            // The search takes no advice. Its first decision may be one on the objective.
-            Rounding::Waiting if context.level() > 1 => self.rounding = Rounding::Over,
+            // The search takes no advice.
+            Rounding::Waiting if context.level() > 0 => self.rounding = Rounding::Over,
             _ => {}
         }
         // The ends must follow each root, even one that has widened. And without an objective, the

@@ -1,4 +1,4 @@
-//! A quick try for a solution: the root's point, rounded, with no solve on the way down.
+//! A first try for a solution: the root's first point, rounded, with no solve on the way down.
 //!
 //! With continuous columns no other search finds solutions, and cuts and a dive may take long.
 

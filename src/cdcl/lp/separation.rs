@@ -7,7 +7,6 @@ const FRUITLESS_ROUNDS: u32 = 4;
 const FRUITFUL_SHARE: f64 = 0.001;
 /// After that, a restart brings another round once there have been this many solves since.
 const SOLVES_BETWEEN_ROUNDS: u64 = 200;
-const FIRST_MILESTONE: u32 = 4;
 
 #[derive(Default)]
 pub struct Separation {
@@ -15,7 +14,6 @@ pub struct Separation {
     first: Option<f64>,
     latest: f64,
     fruitless: u32,
-    rounds: u32,
     /// Since the latest.
     solves: u64,
 }
@@ -23,11 +21,6 @@ pub struct Separation {
 impl Separation {
     pub fn note_solve(&mut self) {
         self.solves += 1;
-    }
-
-    /// Whether the rounds have doubled, so that the point may be much nearer to a solution.
-    pub fn is_at_milestone(&self) -> bool {
-        self.rounds >= FIRST_MILESTONE && self.rounds.is_power_of_two()
     }
 
     /// Given the bound now.
@@ -38,7 +31,7 @@ impl Separation {
             }
             self.fruitless = FRUITLESS_ROUNDS - 1;
         }
-        (self.solves, self.rounds) = (0, self.rounds + 1);
+        self.solves = 0;
         let whole_gain = *self.first.get_or_insert(bound) - bound;
         let gain = std::mem::replace(&mut self.latest, bound) - bound;
         self.fruitless =
