@@ -223,6 +223,10 @@ impl Worker for Lns<'_> {
             return Ok(Outbox { counts: merging, finds: vec![find], ..Outbox::default() });
         }
         self.solver.add_work(merging.work);
+        // Each improvement prolongs an episode. Once overtaken, those are of no use unless merged.
+        if self.task.completes() && self.pool[0].objective > self.solver.objective_bounds().0 {
+            self.episode.take_if(|episode| episode.improved);
+        }
         let limit = self.solver.work() + inbox.budget;
         let is_useful = (self.episode.is_some() || self.choose_centre().is_ok()) && {
             let baseline = self.centre.as_ref().map_or(0, |centre| centre.objective);
