@@ -163,13 +163,17 @@ impl<Report: FnMut(Conflict)> Minimiser<'_, Report> {
         families.sort_by_key(|family| family.len());
         let (ordered, mut length, mut tried) = (families.concat(), 0, FEW_PARTS);
         let sizes: Vec<_> = families.iter().map(|family| family.len()).collect();
-        for (size, next_size) in sizes.iter().zip(sizes.iter().skip(1)) {
+        for (count, (size, next_size)) in sizes.iter().zip(sizes.iter().skip(1)).enumerate() {
             length += size;
             if 2 * length > ordered.len() {
                 return;
             } else if length >= 2 * tried || (length > FEW_PARTS && *next_size >= length) {
                 tried = length;
                 if self.try_without(&ordered[length..]) {
+                    // The earlier families may have come along only for being small.
+                    for family in families[..count].iter().filter(|own| own.len() > FEW_PARTS) {
+                        self.try_without(family);
+                    }
                     return open.retain(|&part| self.kept[part]);
                 }
             }
