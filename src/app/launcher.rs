@@ -39,7 +39,7 @@ pub fn run(cli: &Cli, stdout: File, started: Instant) -> Result<()> {
     let interruption = Interruption::watch(&stdout, Gauge::new(0))?;
     let mut command = Command::new(program);
     command.args(arguments).arg(env::current_exe()?).arg("--launched").args(env::args_os().skip(1));
-    let mut launcher = Process::start(command.stdin(Stdio::piped()).stdout(stdout))?;
+    let mut launcher = Process::start_launcher(command.stdin(Stdio::piped()).stdout(stdout))?;
     let mut input = launcher.child.stdin.take().expect("it is piped");
 
     let mut has_ended = || Ok(launcher.child.try_wait()?.is_some());

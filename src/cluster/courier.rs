@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::message::{Epoch, Message, Order, Stage, decode, encode};
 use super::transport::{POLL_INTERVAL, Transport};
@@ -15,6 +15,8 @@ use crate::solve::Handle;
 
 /// Between searches there is less hurry.
 const IDLE_POLL_INTERVAL: Duration = Duration::from_millis(5);
+/// How long a member waits for the others to leave, and for MPI to end, which can hang.
+const CLOSING_WAIT: Duration = Duration::from_secs(10);
 
 /// What the member's other threads ask of its courier.
 pub enum Command {
@@ -36,6 +38,7 @@ pub enum Chore {
 struct Flags {
     /// Whether this member or one below it wants the run stopped.
     is_interrupted: AtomicBool,
+    is_disbanding: AtomicBool,
     has_closed: AtomicBool,
 }
 
@@ -56,8 +59,17 @@ impl Reins {
         self.flags.is_interrupted.load(Ordering::SeqCst)
     }
 
-    pub fn has_closed(&self) -> bool {
-        self.flags.has_closed.load(Ordering::SeqCst)
+    pub fn is_disbanding(&self) -> bool {
+        self.flags.is_disbanding.load(Ordering::SeqCst)
+    }
+
+    /// Returns false if it has waited in vain.
+    pub fn await_closing(&self) -> bool {
+        let (began, has_closed) = (Instant::now(), || self.flags.has_closed.load(Ordering::SeqCst));
+        while !has_closed() && began.elapsed() < CLOSING_WAIT {
+            thread::sleep(POLL_INTERVAL);
+        }
+        has_closed()
     }
 }
 
@@ -82,7 +94,6 @@ pub struct Courier {
     children: BTreeSet<Member>,
     epoch: Epoch,
     engagement: Option<Engagement>,
-    is_disbanding: bool,
 }
 
 impl Courier {
@@ -98,13 +109,12 @@ impl Courier {
             chores,
             epoch: Epoch::default(),
             engagement: None,
-            is_disbanding: false,
         };
         (courier, reins)
     }
 
     pub fn run(mut self) {
-        while !(self.is_disbanding && self.children.is_empty()) {
+        while !(self.flags.is_disbanding.load(Ordering::SeqCst) && self.children.is_empty()) {
             let is_linked = self.engagement.as_ref().is_some_and(|own| own.links.is_some());
             thread::sleep(if is_linked { POLL_INTERVAL } else { IDLE_POLL_INTERVAL });
             while let Ok(command) = self.commands.try_recv() {
@@ -179,7 +189,7 @@ impl Courier {
         if let Some(ended) = self.engagement.take() {
             ended.handle.stop();
         }
-        self.is_disbanding |= matches!(order, Order::Disband);
+        self.flags.is_disbanding.fetch_or(matches!(order, Order::Disband), Ordering::SeqCst);
         let bytes = encode(&Message::Order(order));
         self.children.iter().for_each(|&child| self.transport.send(child, bytes.clone()));
     }

@@ -38,7 +38,7 @@ impl Follower {
         let (reins, mut asked) = (self.reins.clone(), None);
         let thread = thread::Builder::new().name("solve".into());
         thread.spawn(move || self.do_chores()).context("cannot start a thread")?;
-        while !reins.has_closed() {
+        while !reins.is_disbanding() {
             thread::sleep(WATCH_INTERVAL);
             if asked.is_none() && should_stop() {
                 reins.command(Command::Interrupt);
@@ -47,6 +47,8 @@ impl Follower {
             let is_late = asked.is_some_and(|asked| asked.elapsed() > LAST_WAIT);
             ensure!(!is_late, "stopped without word from {}", Member::ROOT);
         }
+        // If this fails, the root says so.
+        reins.await_closing();
         Ok(())
     }
 

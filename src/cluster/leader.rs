@@ -1,19 +1,13 @@
 //! The root's part: it tells the others what to search.
 
 use std::sync::{Arc, OnceLock};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use super::courier::{Command, Reins};
 use super::message::{Order, Stage};
-use super::transport::POLL_INTERVAL;
 use crate::flatzinc::Program;
 use crate::options::Options;
 use crate::place::Place;
 use crate::solve::Handle;
-
-/// How long the root waits for the others to leave. After that, the launcher has to end them.
-const LAST_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Leader {
     reins: Reins,
@@ -50,12 +44,8 @@ impl Leader {
     /// Ends the others' processes, and this one's part in the network.
     pub fn disband(&self) {
         self.reins.command(Command::Order(Order::Disband));
-        let began = Instant::now();
-        while !self.reins.has_closed() {
-            if began.elapsed() > LAST_WAIT {
-                return log::warn!("some ranks have not answered for {LAST_WAIT:?}");
-            }
-            thread::sleep(POLL_INTERVAL);
+        if !self.reins.await_closing() {
+            log::warn!("MPI has not shut down in time, so the ranks leave without it");
         }
     }
 }

@@ -8,7 +8,7 @@ use mpi::environment::Universe;
 use mpi::point_to_point::MatchedReceiveVec;
 use mpi::request::{Request, StaticScope};
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, Destination, Source};
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 use mpi::{Tag, Threading};
 
 use super::transport::{POLL_INTERVAL, Transport};
@@ -33,7 +33,8 @@ struct Mpi {
 
 pub fn connect() -> Result<Box<dyn Transport>> {
     let (universe, threading) =
-        mpi::initialize_with_threading(Threading::Funneled).context("MPI is already running")?;
+        keeping_signals(|| mpi::initialize_with_threading(Threading::Funneled))
+            .context("MPI is already running")?;
     ensure!(threading >= Threading::Funneled, "this MPI library does not allow threads");
     let world = universe.world();
     // Under a foreign launcher, each rank would search alone and print its own answer.
@@ -44,6 +45,29 @@ pub fn connect() -> Result<Box<dyn Transport>> {
          with, or give srun --mpi=pmi2 (MPICH) or --mpi=pmix (Open MPI)"
     );
     Ok(Box::new(Mpi { world, sending: Vec::new(), is_closed: false, _universe: universe }))
+}
+
+/// As it starts, MPICH takes SIGUSR1 for itself, and UCX takes SIGHUP. Both are to stop the run.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "this is a C boundary")]
+fn keeping_signals<T>(start: impl FnOnce() -> T) -> T {
+    // SAFETY: zeros are a valid action, and without a new one the call only reads.
+    let actions = [libc::SIGUSR1, libc::SIGHUP].map(|signal| unsafe {
+        let mut action = std::mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action);
+        (signal, action)
+    });
+    let started = start();
+    for (signal, action) in actions {
+        // SAFETY: it is the action that this signal had before.
+        unsafe { libc::sigaction(signal, &action, ptr::null_mut()) };
+    }
+    started
+}
+
+#[cfg(not(unix))]
+fn keeping_signals<T>(start: impl FnOnce() -> T) -> T {
+    start()
 }
 
 impl Mpi {
@@ -109,6 +133,12 @@ impl Transport for Mpi {
         while !self.sending.is_empty() {
             thread::sleep(POLL_INTERVAL);
             self.free_what_is_sent();
+        }
+        // A rank that is early sleeps here, and goes on answering the others.
+        let mut barrier = self.world.immediate_barrier();
+        while let Err(pending) = barrier.test() {
+            barrier = pending;
+            thread::sleep(POLL_INTERVAL);
         }
         self.is_closed = true;
     }

@@ -15,7 +15,16 @@ pub struct Process {
 
 impl Process {
     pub fn start(command: &mut Command) -> Result<Self> {
-        let (child, _leash) = system::spawn(command)
+        Self::start_on_leash(command, "KILL")
+    }
+
+    /// Should this process die, the child gets the time to end its own on other machines.
+    pub fn start_launcher(command: &mut Command) -> Result<Self> {
+        Self::start_on_leash(command, "TERM")
+    }
+
+    fn start_on_leash(command: &mut Command, signal: &str) -> Result<Self> {
+        let (child, _leash) = system::spawn(command, signal)
             .with_context(|| format!("cannot run {}", command.get_program().display()))?;
         Ok(Self { child, _leash })
     }
@@ -37,7 +46,7 @@ mod system {
     use anyhow::{Context, Result};
 
     const SHELL: &str = "/bin/sh";
-    const KILL_GROUP_AT_END_OF_INPUT: &str = "read -r line; kill -s KILL 0";
+    const SIGNAL_GROUP_AT_END_OF_INPUT: &str = r#"read -r line; kill -s "$0" 0"#;
 
     /// A shell that leads the child's group, and reads a pipe from this process. Unlike Linux's
     /// signal at a parent's death, that works on macOS, and reaches a compiler behind a script.
@@ -50,9 +59,9 @@ mod system {
         }
     }
 
-    pub fn spawn(command: &mut Command) -> Result<(Child, Leash)> {
+    pub fn spawn(command: &mut Command, signal: &str) -> Result<(Child, Leash)> {
         let mut shell = Command::new(SHELL);
-        shell.args(["-c", KILL_GROUP_AT_END_OF_INPUT]).process_group(0);
+        shell.args(["-c", SIGNAL_GROUP_AT_END_OF_INPUT, signal]).process_group(0);
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let leash = Leash(shell.spawn().context(SHELL)?);
         Ok((command.process_group(leash.0.id().try_into()?).spawn()?, leash))
@@ -73,7 +82,7 @@ mod system {
     /// Its processes are killed when its one handle is closed.
     pub type Leash = Job;
 
-    pub fn spawn(command: &mut Command) -> Result<(Child, Leash)> {
+    pub fn spawn(command: &mut Command, _signal: &str) -> Result<(Child, Leash)> {
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
         let mut child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
         job.assign_process(child.as_raw_handle() as isize).inspect_err(|_| _ = child.kill())?;

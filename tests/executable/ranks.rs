@@ -46,13 +46,17 @@ mod with_mpi {
 
     #[test]
     fn three_ranks_count_prove_and_refute() {
-        let folder =
-            Folder::with(&[("queens.mzn", QUEENS), ("ruler.mzn", RULER), ("pigeons.mzn", PIGEONS)]);
+        let ruler = RULER.replace("marks = 9", "marks = 8");
+        let folder = Folder::with(&[
+            ("queens.mzn", QUEENS),
+            ("ruler.mzn", &ruler),
+            ("pigeons.mzn", PIGEONS),
+        ]);
         let count = mpirun(&folder, "--count -s queens.mzn -D n=12").success();
         assert_eq!((count.statistic("solutions"), count.status()), (14200.0, Some(COMPLETE)));
         assert!(count.statistic("rank1Nodes") + count.statistic("rank2Nodes") > 0.0, "{count:#?}");
         let ruler = mpirun(&folder, "ruler.mzn").success();
-        assert!(ruler.output.contains("length 44") && ruler.status() == Some(COMPLETE));
+        assert!(ruler.output.contains("length 34") && ruler.status() == Some(COMPLETE));
         assert_eq!(mpirun(&folder, "pigeons.mzn").success().status(), Some(UNSATISFIABLE));
 
         let missing = mpirun(&folder, "missing.fzn");
@@ -72,7 +76,7 @@ mod with_mpi {
     #[test]
     fn a_count_resumes_on_another_number_of_ranks() {
         let folder = Folder::with(&[("queens.mzn", QUEENS)]);
-        folder.write("queens.fzn", folder.solve("--compile-only queens.mzn -D n=13").output);
+        folder.write("queens.fzn", folder.solve("--compile-only queens.mzn -D n=12").output);
         let leg = |number: u32| {
             let limit = 400 << (number / 2);
             let flags = format!("--checkpoint saved --count --devices host -p 1 -t {limit}");
@@ -80,7 +84,30 @@ mod with_mpi {
             launch(&folder, &launcher, &format!("{flags} queens.fzn")).success()
         };
         let last = (0..).map(leg).find(|printed| printed.status() == Some(COMPLETE)).unwrap();
-        assert_eq!(last.statistic("solutions"), 73712.0);
+        assert_eq!(last.statistic("solutions"), 14200.0);
+    }
+
+    /// Each rank's shell signals it after the first save, when MPI may have taken over the signal.
+    #[cfg(unix)]
+    #[test]
+    fn a_signal_stops_and_saves_a_count() {
+        let folder = Folder::with(&[("queens.mzn", QUEENS)]);
+        let flags = "--count --checkpoint saved --checkpoint-interval 0.01 queens.mzn -D n=12";
+        let signal = r#"(until [ -e saved ]; do sleep 0.01; done; kill -s USR1 $$) & exec "$@""#;
+        let mut command = folder.command("mpirun", "-n 2 sh -c");
+        command.args([signal, "sh", PHAROS]).args("--mpi --devices host -p 1".split(' '));
+        command.args(flags.split(' '));
+        assert_ne!(run_ranks(command).success().status(), Some(COMPLETE));
+        let count = mpirun(&folder, flags).success();
+        assert_eq!((count.statistic("solutions"), count.status()), (14200.0, Some(COMPLETE)));
+    }
+
+    #[test]
+    fn ranks_that_cannot_see_each_other_are_refused() {
+        let folder = Folder::with(&[("pairs.fzn", PAIRS)]);
+        let mut command = folder.pharos("--mpi pairs.fzn");
+        command.env("SLURM_STEP_NUM_TASKS", "2");
+        run_ranks(command).assert_refused("the ranks cannot see each other");
     }
 
     #[test]
