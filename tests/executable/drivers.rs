@@ -185,7 +185,8 @@ fn two_hundred_faults_each_cost_one_warning() {
             kind,
             stage,
             after,
-            specialises: random.u8(..4) == 0 && after.is_none(),
+            // A model's own kernel releases nothing, and would finish before the other's fault told.
+            specialises: random.u8(..4) == 0 && after.is_none() && stage != "release",
             lists: random.bool(),
         }
     };
