@@ -22,10 +22,12 @@ const MORE: Tag = 1;
 /// that is set counts, as the first two may run inside the last.
 const RANKS_STARTED: [&str; 3] = ["PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"];
 
+/// A piece under way, with the message that MPI reads until the request is complete.
+type Transfer = (Request<'static, [u8]>, Arc<[u8]>);
+
 struct Mpi {
     world: SimpleCommunicator,
-    /// Each with the message that MPI reads until the request is complete.
-    sending: Vec<(Request<'static, [u8]>, Arc<[u8]>)>,
+    sending: Vec<Transfer>,
     is_closed: bool,
     /// Dropping this ends MPI.
     _universe: Universe,
