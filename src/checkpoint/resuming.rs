@@ -52,7 +52,7 @@ impl Checkpoint {
         let resumption = resumption(&mut state, program, task).with_context(|| self.refusal())?;
         state.within = within;
         (job.parameters.resumption, self.state) = (Some(resumption), Some(state));
-        self.plan_next_save(Duration::ZERO);
+        self.plan_next_save(Duration::ZERO, Duration::ZERO);
         Ok(())
     }
 }

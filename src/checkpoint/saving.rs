@@ -16,8 +16,8 @@ use crate::model::floats::Figure;
 use crate::portfolio::{Attained, Hub, Job, Search, Snapshot};
 use crate::{lower, verify};
 
-/// The automatic interval is the run's age, within these limits, and at least so many times as long
-/// as the last save took.
+/// The automatic interval is the run's age or so many times what the last save took, within these
+/// limits. Only slow writing lifts the upper one: waiting for a busy worker costs the search nothing.
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(60);
 const COST_FACTOR: u32 = 100;
@@ -34,9 +34,10 @@ impl Checkpoint {
         }
     }
 
-    pub(super) fn plan_next_save(&mut self, cost: Duration) {
-        let usual = self.opened.elapsed().clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
-        self.due = Instant::now() + self.interval.unwrap_or(usual.max(COST_FACTOR * cost));
+    pub(super) fn plan_next_save(&mut self, waiting: Duration, writing: Duration) {
+        let wished = self.opened.elapsed().max(COST_FACTOR * (waiting + writing));
+        let usual = wished.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL).max(COST_FACTOR * writing);
+        self.due = Instant::now() + self.interval.unwrap_or(usual);
     }
 
     /// Saves the search if that is due. One that is to stop is saved, and then stopped.
@@ -62,6 +63,7 @@ impl Checkpoint {
         let Some(state) = self.state.as_mut().filter(|_| !self.is_closed) else { return };
         let began = Instant::now();
         await_census(&search.hub);
+        let waiting = began.elapsed();
         let (work, attained) = search.hub.update(|exchange| {
             let taken = (exchange.end_census(), exchange.attained());
             self.is_closed = exchange.stop_if_asked();
@@ -75,8 +77,9 @@ impl Checkpoint {
         let result = update(state, program, &search.job, work, attained)
             .and_then(|()| file::write(&self.path, state, &self.flatzinc));
         self.failure = result.with_context(|| self.cannot_save()).err();
-        log::info!("saved {} in {:?}", self.path.display(), began.elapsed());
-        self.plan_next_save(began.elapsed());
+        let writing = began.elapsed() - waiting;
+        log::info!("saved in {writing:?}, after waiting {waiting:?} for the workers");
+        self.plan_next_save(waiting, writing);
     }
 }
 
