@@ -42,12 +42,17 @@ fn run_with_kills(folder: &Folder, flags: &str, settings: &[&str], seed: u64) ->
         let output = fs::File::create(folder.join("output")).unwrap();
         command.env("POCL_DEVICES", "pthread pthread").stdout(output).stderr(Stdio::piped());
         let (mut child, started) = (command.spawn().unwrap(), Instant::now());
-        while saved(folder) == before && child.try_wait().unwrap().is_none() {
-            assert!(started.elapsed() < HANG_GUARD, "{line} saves nothing");
-            thread::sleep(Duration::from_millis(5));
-        }
-        thread::sleep(Duration::from_millis(random.u64(..20 << (runs.len() / 2))));
+        let mut run_while = |goes_on: &dyn Fn() -> bool| {
+            while goes_on() && child.try_wait().unwrap().is_none() {
+                thread::sleep(Duration::from_millis(2));
+            }
+        };
+        run_while(&|| saved(folder) == before && started.elapsed() < HANG_GUARD);
+        let has_saved = started.elapsed() < HANG_GUARD;
+        let end = Instant::now() + Duration::from_millis(random.u64(..20 << (runs.len() / 2)));
+        run_while(&|| Instant::now() < end);
         child.kill().unwrap();
+        assert!(has_saved, "{line} saves nothing");
         let output = child.wait_with_output().unwrap();
         let printed = fs::read_to_string(folder.join("output")).unwrap();
         runs.push(Printed { output: printed, ..output.into() });
