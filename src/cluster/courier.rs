@@ -135,6 +135,8 @@ impl Courier {
 
     fn obey(&mut self, command: Command) {
         match command {
+            // A run that is stopped early may yet read its FlatZinc, which nobody would receive.
+            _ if self.flags.is_disbanding.load(Ordering::SeqCst) => {}
             Command::Order(order) => self.pass_down(order),
             Command::Begin(stage, handle) => {
                 self.pass_down(Order::Begin(stage));
