@@ -34,9 +34,7 @@ pub struct Interruption {
 impl Interruption {
     pub fn watch(stdout: &File, memory: Gauge) -> io::Result<Self> {
         let signalled = Arc::<AtomicBool>::default();
-        for signal in system::stop_signals() {
-            signal_hook::flag::register(signal, signalled.clone())?;
-        }
+        system::catch_stop_signals(&signalled)?;
         let is_abandoned = Box::new(system::watch_for_abandonment(stdout.try_clone()?));
         Ok(Self { signalled, is_abandoned, memory, noticed: OnceLock::new() })
     }
@@ -72,13 +70,19 @@ mod system {
     use std::io;
     use std::os::fd::AsFd;
     use std::os::unix::process::parent_id;
+    use std::sync::Arc;
+    use std::sync::atomic::AtomicBool;
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1};
 
-    pub fn stop_signals() -> impl Iterator<Item = i32> {
+    pub fn catch_stop_signals(flag: &Arc<AtomicBool>) -> io::Result<()> {
         // The last is the one that every MPI launcher passes on, and leaves it at that.
-        [SIGINT, SIGTERM, SIGUSR1].into_iter().chain((!ignores_hang_up()).then_some(SIGHUP))
+        let always = [SIGINT, SIGTERM, SIGUSR1];
+        for signal in always.into_iter().chain((!ignores_hang_up()).then_some(SIGHUP)) {
+            signal_hook::flag::register(signal, flag.clone())?;
+        }
+        Ok(())
     }
 
     /// That is all that `nohup` tells its command.
@@ -117,22 +121,35 @@ mod system {
 mod system {
     use std::fs::File;
     use std::os::windows::io::{AsHandle, AsRawHandle};
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::{Arc, Mutex};
     use std::time::Duration;
     use std::{io, thread};
 
-    use signal_hook::consts::{SIGBREAK, SIGINT, SIGTERM};
     use windows_sys::Wdk::Storage::FileSystem::{
         FILE_PIPE_CLOSING_STATE, FILE_PIPE_LOCAL_INFORMATION, FilePipeLocalInformation,
         NtQueryInformationFile,
     };
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
 
     const STDOUT: i32 = 1;
     const STDERR: i32 = 2;
     const PIPE_INTERVAL: Duration = Duration::from_millis(20);
 
-    pub fn stop_signals() -> [i32; 3] {
-        [SIGBREAK, SIGINT, SIGTERM]
+    /// Takes Ctrl-C and Ctrl-Break from the console itself, as C libraries differ in their signals.
+    pub fn catch_stop_signals(flag: &Arc<AtomicBool>) -> io::Result<()> {
+        static FLAGS: Mutex<Vec<Arc<AtomicBool>>> = Mutex::new(Vec::new());
+        extern "system" fn on_event(_: u32) -> i32 {
+            FLAGS.lock().unwrap().iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+            true.into()
+        }
+        FLAGS.lock().unwrap().push(flag.clone());
+        // SAFETY: the handler runs on a thread of its own, so it may take a lock.
+        match unsafe { SetConsoleCtrlHandler(Some(on_event), true.into()) } {
+            0 => Err(io::Error::last_os_error()),
+            _ => Ok(()),
+        }
     }
 
     /// As on Unix. Windows would also leave both streams open in every child.

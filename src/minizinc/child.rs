@@ -44,6 +44,7 @@ mod system {
     use std::process::{Child, Command, Stdio};
 
     use anyhow::{Context, Result};
+    use rustix::process::{Pid, setpgid};
 
     const SHELL: &str = "/bin/sh";
     const SIGNAL_GROUP_AT_END_OF_INPUT: &str = r#"read -r line; kill -s "$0" 0"#;
@@ -64,7 +65,10 @@ mod system {
         shell.args(["-c", SIGNAL_GROUP_AT_END_OF_INPUT, signal]).process_group(0);
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let leash = Leash(shell.spawn().context(SHELL)?);
-        Ok((command.process_group(leash.0.id().try_into()?).spawn()?, leash))
+        let leader = Pid::from_child(&leash.0);
+        // Under an emulator the shell may not lead its group yet. Once it runs, this fails.
+        _ = setpgid(Some(leader), Some(leader));
+        Ok((command.process_group(leader.as_raw_nonzero().get()).spawn()?, leash))
     }
 }
 
