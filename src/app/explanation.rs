@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::patience::Patience;
 use crate::explain::{self, Conflict, Parts};
 use crate::flatzinc::{self, Program};
-use crate::minizinc::{self, Compilation, Sources};
+use crate::minizinc::{self, Compilation, Division, Sources};
 use crate::options::Options;
 
 const STOPPED: &str = "% The run was stopped before any constraint could be ruled out.\n";
@@ -75,25 +75,36 @@ pub fn conflict(
 }
 
 fn among_switches(sources: &Sources, options: &Options, patience: Patience) -> Result<Finding> {
-    let folder = TempDir::with_prefix("pharos-").context("cannot make a temporary folder")?;
-    let (switched, sites) = minizinc::write_switched(sources, folder.path())?;
-    in_compiled(&switched, options, patience, move |program| {
-        Some(Parts::of_switches(program, &sites))
-    })
+    let divided = |division| {
+        let folder = TempDir::with_prefix("pharos-").context("cannot make a temporary folder")?;
+        let (switched, sites) = minizinc::write_switched(sources, division, folder.path())?;
+        in_compiled(&switched, options, patience, move |program| {
+            if let Some(call) = explain::partial_call(program) {
+                bail!("{} is undefined for some values of its argument", call.name);
+            }
+            Ok(Parts::of_switches(program, &sites))
+        })
+    };
+    match divided(Division::Fine)? {
+        // The fault may lie in a loop's range or a `let`, around the switches.
+        Finding::Conflict { labels, .. } if labels.is_empty() => divided(Division::Wary),
+        finding => Ok(finding),
+    }
 }
 
 fn among_traced_calls(sources: &Sources, options: &Options, patience: Patience) -> Result<Finding> {
-    // A compiler that finds the conflict leaves no variable, and nothing to trace.
-    let parts =
-        |program: &Program| (!program.variables.is_empty()).then(|| Parts::of_calls(program));
-    in_compiled(&sources.traced(), options, patience, parts)
+    in_compiled(&sources.traced(), options, patience, |program| {
+        // It then leaves no variable, and nothing to trace.
+        ensure!(!program.variables.is_empty(), "the compiler found the conflict");
+        Ok(Parts::of_calls(program))
+    })
 }
 
 fn in_compiled(
     sources: &Sources,
     options: &Options,
     patience: Patience,
-    parts: impl FnOnce(&Program) -> Option<Parts> + Send + 'static,
+    parts: impl FnOnce(&Program) -> Result<Parts> + Send + 'static,
 ) -> Result<Finding> {
     let mut compilation = Compilation::start_quietly(sources)?;
     if !patience.waits_for(|| compilation.is_finished())? {
@@ -102,7 +113,7 @@ fn in_compiled(
     let path: Box<Path> = compilation.flatzinc().into();
     search(options, patience, move || {
         let program = flatzinc::read(&path)?;
-        let parts = parts(&program).context("the compiler found the conflict")?;
+        let parts = parts(&program)?;
         Ok((Arc::new(program), parts))
     })
 }

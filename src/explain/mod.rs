@@ -6,6 +6,7 @@
 
 mod cores;
 mod guarded;
+mod partial;
 mod parts;
 mod path;
 mod rotation;
@@ -15,6 +16,7 @@ use anyhow::Result;
 
 use self::cores::Effort;
 use self::guarded::Guarded;
+pub use self::partial::partial_call;
 pub use self::parts::Parts;
 pub use self::path::Source;
 use self::rotation::{Rotation, Witness};

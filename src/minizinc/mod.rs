@@ -22,5 +22,5 @@ pub use input::{Input, Sources};
 pub use install::{install, uninstall};
 pub use registration::{Registration, version};
 pub use switched::write_switched;
-pub use switches::Site;
+pub use switches::{Division, Site};
 pub use tools::{INSTALL_ADVICE, find_driver};

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::Sources;
 use super::input::is_model;
-use super::switches::{Site, rewrite};
+use super::switches::{Division, Site, rewrite};
 use crate::flatzinc::BYTE_ORDER_MARK;
 
 const LIBRARY: &str = include_str!("../../share/minizinc/switches.mzn");
@@ -26,10 +26,15 @@ const UNREIFIABLE: &str = "\
     wst";
 
 /// Writes the copies in `folder`. Returns what to compile, and the switches' sites by number.
-pub fn write_switched(sources: &Sources, folder: &Path) -> Result<(Sources, Vec<Site>)> {
+pub fn write_switched(
+    sources: &Sources,
+    division: Division,
+    folder: &Path,
+) -> Result<(Sources, Vec<Site>)> {
     let mut copier = Copier {
         root: folder.join("copies"),
         search_folders: &sources.search_folders,
+        division,
         copied: FxHashSet::default(),
         sites: Vec::new(),
     };
@@ -60,6 +65,7 @@ pub fn write_switched(sources: &Sources, folder: &Path) -> Result<(Sources, Vec<
 struct Copier<'a> {
     root: PathBuf,
     search_folders: &'a [PathBuf],
+    division: Division,
     copied: FxHashSet<PathBuf>,
     sites: Vec<Site>,
 }
@@ -74,7 +80,8 @@ impl Copier<'_> {
         let bytes = fs::read(file)?;
         let text = String::from_utf8_lossy(&bytes);
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let rewritten = rewrite(&name, text.trim_start_matches(BYTE_ORDER_MARK), &mut self.sites)
+        let text = text.trim_start_matches(BYTE_ORDER_MARK);
+        let rewritten = rewrite(&name, text, self.division, &mut self.sites)
             .with_context(|| format!("the brackets of {name} do not match"))?;
         fs::create_dir_all(copy.parent().unwrap_or(&self.root))?;
         let mut text = rewritten.text;

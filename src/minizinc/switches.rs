@@ -19,6 +19,7 @@ const RIVALS_OF_IMPLIES: &[&str] = &["<-", "←", "<->", "↔", "⟷"];
 /// Predicates that hold when their one argument does.
 const TRANSPARENT: &[&str] =
     &["redundant_constraint", "implied_constraint", "symmetry_breaking_constraint"];
+const QUOTIENTS: &[&str] = &["div", "mod", "/"];
 const ASSUME: &str = "assume";
 
 /// The characters of a constraint that are quoted.
@@ -35,12 +36,32 @@ pub struct Site {
     pub is_definition: bool,
 }
 
+/// How far constraints are divided. A loop's range and a `let`'s parameters lie outside the
+/// switches of their body, so if they are undefined, they are false whatever is switched off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Division {
+    /// Where that would fail the whole model, and so be seen, every loop is divided.
+    #[default]
+    Fine,
+    /// A loop or a `let` that may be undefined stays whole.
+    Wary,
+}
+
 /// What holds around an expression.
 #[derive(Clone, Default)]
 struct Surroundings<'a> {
     /// The string expression that names it.
     name: Option<&'a str>,
     indices: Vec<&'a str>,
+    division: Division,
+}
+
+impl Surroundings<'_> {
+    /// Whether these tokens may stand outside the switches.
+    fn trusts(&self, tokens: &[Token]) -> bool {
+        let may_be_undefined = |token: &Token| !token.inner.is_empty() || token.is(QUOTIENTS);
+        self.division == Division::Fine || !tokens.iter().any(may_be_undefined)
+    }
 }
 
 /// An expression that is to get a switch.
@@ -54,10 +75,15 @@ pub struct Rewritten {
 }
 
 /// Appends the file's sites to `sites`. Their positions there are the switches' numbers.
-pub fn rewrite(file: &str, text: &str, sites: &mut Vec<Site>) -> Option<Rewritten> {
+pub fn rewrite(
+    file: &str,
+    text: &str,
+    division: Division,
+    sites: &mut Vec<Site>,
+) -> Option<Rewritten> {
     let tokens = Token::all_in(text)?;
     let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let mut editor = Editor { file, text, line_ends, sites, edits: Vec::new() };
+    let mut editor = Editor { file, text, division, line_ends, sites, edits: Vec::new() };
     let mut includes = Vec::new();
     for item in tokens.split(|token| token.is(&[";"])) {
         match item {
@@ -75,6 +101,7 @@ pub fn rewrite(file: &str, text: &str, sites: &mut Vec<Site>) -> Option<Rewritte
 struct Editor<'a> {
     file: &'a str,
     text: &'a str,
+    division: Division,
     line_ends: Vec<usize>,
     sites: &'a mut Vec<Site>,
     /// Bytes and their replacements.
@@ -88,8 +115,8 @@ impl<'a> Editor<'a> {
             _ => (None, tokens),
         };
         self.demand_assumptions(expression);
-        for (leaf, surroundings) in leaves(expression, &Surroundings { name, indices: Vec::new() })
-        {
+        let around = Surroundings { name, indices: Vec::new(), division: self.division };
+        for (leaf, surroundings) in leaves(expression, &around) {
             let Some(span) = extent(leaf) else { continue };
             let switch = self.switch(leaf, &surroundings, false);
             // The `forall` makes an absent Boolean true, as it is in a constraint.
@@ -167,10 +194,11 @@ fn leaves<'a, 't>(tokens: &'t [Token<'a>], around: &Surroundings<'a>) -> Vec<Lea
 fn split<'a, 't>(tokens: &'t [Token<'a>], around: &Surroundings<'a>) -> Option<Vec<Leaf<'a, 't>>> {
     // The body of a `let` takes all that follows, so operators there are not the whole's.
     let outer = &tokens[..position(tokens, &["let"]).unwrap_or(tokens.len())];
+    let conditional = || Surroundings { division: Division::Wary, ..around.clone() };
     if position(outer, LOOSER_THAN_AND).is_some() {
         let arrow = outer.iter().rposition(|token| token.is(IMPLIES))?;
         let is_outermost = position(outer, RIVALS_OF_IMPLIES).is_none();
-        return is_outermost.then(|| leaves(&tokens[arrow + 1..], around));
+        return is_outermost.then(|| leaves(&tokens[arrow + 1..], &conditional()));
     }
     if position(outer, AND).is_some() {
         let count = 1 + outer.iter().filter(|token| token.is(AND)).count();
@@ -183,7 +211,7 @@ fn split<'a, 't>(tokens: &'t [Token<'a>], around: &Surroundings<'a>) -> Option<V
         [first, locals, _in, body @ ..] if first.is(&["let"]) => {
             // What a `let` demands of variables would have no switch.
             let demands = position(&locals.inner, &["var", "any", "constraint"]).is_some();
-            (!demands).then(|| leaves(body, around))
+            (!demands && around.trusts(&locals.inner)).then(|| leaves(body, around))
         }
         _ if outer.len() < tokens.len() => None,
         [rest @ .., mark, name] if mark.is(&["::"]) && name.opens('"') => {
@@ -201,13 +229,13 @@ fn split<'a, 't>(tokens: &'t [Token<'a>], around: &Surroundings<'a>) -> Option<V
             let clauses = group.inner.split(|token| token.is(&["elseif", "else"]));
             let branch =
                 |clause: &'t [_]| &clause[position(clause, &["then"]).map_or(0, |at| at + 1)..];
-            Some(clauses.flat_map(|clause| leaves(branch(clause), around)).collect())
+            Some(clauses.flat_map(|clause| leaves(branch(clause), &conditional())).collect())
         }
         [call, argument] if call.is(TRANSPARENT) && argument.opens('(') => {
             Some(leaves(&argument.inner, around))
         }
         [call, generators, body] if is_loop(call) && body.opens('(') => {
-            Some(leaves(&body.inner, &within(&generators.inner, around)))
+            Some(leaves(&body.inner, &within(&generators.inner, around)?))
         }
         [call, argument] if is_loop(call) => match &argument.inner[..] {
             [list] if list.opens('[') => list_items(&list.inner, around),
@@ -225,7 +253,7 @@ fn list_items<'a, 't>(
     match position(list, &["|"]) {
         _ if position(list, &[":"]).is_some() => None,
         Some(0) => None,
-        Some(bar) => Some(leaves(&list[..bar], &within(&list[bar + 1..], around))),
+        Some(bar) => Some(leaves(&list[..bar], &within(&list[bar + 1..], around)?)),
         None => {
             // An empty name, which marks them as pieces of their own.
             let around = Surroundings { name: around.name.or(Some("\"\"")), ..around.clone() };
@@ -236,9 +264,14 @@ fn list_items<'a, 't>(
 }
 
 /// The surroundings inside a loop with generators such as `i, j in S where i < j, k in T`.
-fn within<'a>(generators: &[Token<'a>], around: &Surroundings<'a>) -> Surroundings<'a> {
+/// `None` if it must stay whole.
+fn within<'a>(generators: &[Token<'a>], around: &Surroundings<'a>) -> Option<Surroundings<'a>> {
     let mut inside = around.clone();
     for piece in generators.split(|token| token.is(&[","])) {
+        // An undefined `where` only skips its round.
+        if !around.trusts(&piece[..position(piece, &["where"]).unwrap_or(piece.len())]) {
+            return None;
+        }
         if let [index, rest @ ..] = piece
             && rest.first().is_none_or(|next| next.is(&["in", "∈"]))
             && !index.is(&["_"])
@@ -247,7 +280,7 @@ fn within<'a>(generators: &[Token<'a>], around: &Surroundings<'a>) -> Surroundin
             inside.indices.push(index.text);
         }
     }
-    inside
+    Some(inside)
 }
 
 /// The text without comments or line breaks.
@@ -316,6 +349,7 @@ mod tests {
             "a = forall (i in S) (p)",
             "not let {int: n = 1} in a /\\ forall (i in S) (p)",
             "let {var 1..2: y = x} in forall (i in S) (p)",
+            "a -> forall (i in 1..d[3]) (p)",
         ] {
             assert_eq!(pieces(expression), [format!("[] {expression}")]);
         }
@@ -326,7 +360,7 @@ mod tests {
         let text =
             "% constraint a;\nstring: s = \"; constraint (\";\n/* ) */ constraint x % y;\n > 1";
         let mut sites = Vec::new();
-        let rewritten = rewrite("a.mzn", text, &mut sites).unwrap().text;
+        let rewritten = rewrite("a.mzn", text, Division::Fine, &mut sites).unwrap().text;
         let site =
             Site { file: "a.mzn".into(), line: 3, quote: "x > 1".into(), is_definition: false };
         assert_eq!(sites, [site]);

@@ -101,6 +101,36 @@ fn a_definition_is_named_if_its_domain_matters() {
 }
 
 #[test]
+fn what_is_undefined_around_a_loops_body_is_blamed() {
+    let model = |constraint: &str| {
+        let declarations = "array [1..2] of int: d = [1, 2]; array [1..2] of var 1..3: x;";
+        format!("{declarations} var bool: c;\nconstraint {constraint};\nconstraint c;")
+    };
+    for (constraint, needs_condition) in [
+        ("forall (i in 1..2, j in 1..d[i + 1]) (x[j] >= 1)", false),
+        ("let {int: k = d[3]} in forall (j in 1..2) (x[j] >= k)", false),
+        ("c -> let {int: k = d[3]} in forall (j in 1..2) (x[j] >= k)", true),
+        ("if c then forall (j in 1..d[3]) (x[j] >= 1) else true endif", true),
+    ] {
+        let mut wanted = vec![format!("a.mzn:2: {constraint}")];
+        wanted.extend(needs_condition.then(|| "a.mzn:3: c".to_owned()));
+        assert_eq!(explain("a.mzn", &model(constraint)).conflict(), wanted);
+    }
+    let inside = explain("a.mzn", &model("forall (i in 1..d[2]) (x[i + 1] >= 1)"));
+    assert_eq!(inside.conflict(), ["a.mzn:2, i = 2: x[i + 1] >= 1"]);
+}
+
+#[test]
+fn a_float_function_is_not_taken_for_total() {
+    let model = "var 0..3: n; var 0..3: m;\nconstraint ln(n) < 5.0;\nconstraint n + m = 0;";
+    let printed = explain("a.mzn", model);
+    assert!(printed.errors.contains("float_ln is undefined"), "{printed:#?}");
+    assert!(!printed.output.contains("cannot hold: n + m"), "{printed:#?}");
+    let total = explain("a.mzn", "var 0..3: n;\nconstraint ln(n + 1) > 1.0;\nconstraint n < 2;");
+    assert_eq!(total.conflict(), ["a.mzn:2: ln(n + 1) > 1.0", "a.mzn:3: n < 2"]);
+}
+
+#[test]
 fn continuous_floats_are_explained() {
     let model = "var 0.0..9.0: x; var 0.0..9.0: y; var 0..5: n;\nconstraint 3.0 * x = 1.0;\n\
         constraint y <= 8.5;\nconstraint x + y >= n + 0.5;\nconstraint y < 0.1;";
