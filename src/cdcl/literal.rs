@@ -51,6 +51,11 @@ impl Literal {
         Self::at_least(2 * view.variable.index() + usize::from(view.negated), value - view.offset)
     }
 
+    /// The two bounds by which a view has this value.
+    pub fn view_equals(view: View, value: i64) -> [Self; 2] {
+        [Self::view_at_least(view, value), Self::view_at_least(-view, -value)]
+    }
+
     pub fn variable(self) -> usize {
         self.code as usize / ATOM_TESTS as usize
     }

@@ -97,8 +97,9 @@ impl<'a> Rotation<'a> {
             Some((variable, *witness.0.get(program.variables[variable].name.as_str())?))
         });
         for (variable, value) in guards.chain(values) {
-            self.solver.require(Literal::view_at_least(model.sources[variable], value));
-            self.solver.require(Literal::view_at_least(-model.sources[variable], -value));
+            for bound in Literal::view_equals(model.sources[variable], value) {
+                self.solver.require(bound);
+            }
         }
         self.solver.branch_by(Branching::Activity);
         self.solver.failures_left = FAILURES;

@@ -95,6 +95,19 @@ fn a_script_that_is_stuck_claims_nothing() {
 }
 
 #[test]
+fn a_script_that_goes_round_in_a_cycle_ends() {
+    let printed = solve(
+        "",
+        "var 0..9: x :: output_var; var 0..2: turn; var 0..2: last; var 1..3: next;
+        constraint fzn_on_restart_last_val_int(turn, last); constraint int_plus(last, 1, next);
+        constraint int_mod(next, 3, turn); constraint int_eq_imp(turn, 0, starts);
+        var bool: unknown; constraint int_eq_reif(status, 2, unknown); var bool: other;
+        constraint bool_not(unknown, other); constraint int_le_imp(x, 4, other); solve maximize x;",
+    );
+    assert_eq!((values(&printed), printed.status()), (vec![4], None));
+}
+
+#[test]
 fn faulty_calls_and_counting_are_refused() {
     for (call, flags, cause) in [
         ("fzn_on_restart_uniform_int(3, 2, x)", "", "no value to draw from 3..2"),

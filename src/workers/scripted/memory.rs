@@ -25,11 +25,6 @@ pub struct Memory<'a> {
     random: Rng,
 }
 
-/// A view has this value.
-pub fn equality(view: View, value: i64) -> [Literal; 2] {
-    [Literal::view_at_least(view, value), Literal::view_at_least(-view, -value)]
-}
-
 impl<'a> Memory<'a> {
     pub fn new(script: &'a Script, image: &'a Image, seed: u64) -> Self {
         let stepper = Stepper::new(image, image.first_capacity().trail, 0);
@@ -63,15 +58,19 @@ impl<'a> Memory<'a> {
         let recalled = |recalls: &[Recall], values: &[Option<i64>]| -> Vec<_> {
             let known =
                 recalls.iter().zip(values).filter_map(|(each, &value)| Some((each.result, value?)));
-            known.flat_map(|(result, value)| equality(result, value)).collect()
+            known.flat_map(|(result, value)| Literal::view_equals(result, value)).collect()
         };
         let mut state = recalled(&self.script.last_values, &self.last_values);
         state.extend(
-            self.script.statuses.iter().flat_map(|&view| equality(view, self.status as i64)),
+            self.script
+                .statuses
+                .iter()
+                .flat_map(|&view| Literal::view_equals(view, self.status as i64)),
         );
         let mut neighbourhood = recalled(&self.script.solutions, &self.solution_values);
         for draw in &self.script.draws {
-            neighbourhood.extend(equality(draw.result, self.random.i64(draw.low..=draw.high)));
+            neighbourhood
+                .extend(Literal::view_equals(draw.result, self.random.i64(draw.low..=draw.high)));
         }
         // The state goes first, so that it moves on even if the neighbourhood is empty.
         if self.follow(&state, true) {

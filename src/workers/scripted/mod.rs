@@ -9,7 +9,7 @@ mod memory;
 
 use anyhow::Result;
 
-use self::memory::{Memory, equality};
+use self::memory::Memory;
 use super::messages::{Find, Inbox, Limit, Outbox, Solution, Worker};
 use super::task::Task;
 use crate::cdcl::propagators::add_strong;
@@ -52,6 +52,10 @@ pub struct Scripted<'a> {
     runs: u64,
     /// Of the latest scripted run.
     settings: Vec<Literal>,
+    /// The runs in a row that had nothing, and the settings of one of them, by which a cycle is
+    /// seen (Brent, BIT 1980).
+    barren_runs: u64,
+    landmark: Vec<Literal>,
     /// Whether a scripted run would repeat one that has nothing left.
     is_stuck: bool,
     /// Whether a run without settings has found a solution that is still wanted.
@@ -74,6 +78,8 @@ impl<'a> Scripted<'a> {
             run: Run::Scripted { has_solution: false },
             runs: 0,
             settings: Vec::new(),
+            barren_runs: 0,
+            landmark: Vec::new(),
             is_stuck: false,
             is_proof_hopeless: false,
             proof_work: 0,
@@ -142,8 +148,8 @@ impl<'a> Scripted<'a> {
         }
         let chosen = model.decisions.iter().chain(&model.outputs).chain(&model.objective);
         let mut unmarked = self.settings.clone();
-        unmarked.extend(chosen.flat_map(|&view| equality(view, view.value_in(values))));
-        unmarked.extend(markers.iter().flat_map(|&marker| equality(marker, 0)));
+        unmarked.extend(chosen.flat_map(|&view| Literal::view_equals(view, view.value_in(values))));
+        unmarked.extend(markers.iter().flat_map(|&marker| Literal::view_equals(marker, 0)));
         self.solver.assume(unmarked);
         let failures_left = std::mem::replace(&mut self.solver.failures_left, MARKER_FAILURES);
         let halt = self.solver.search(u64::MAX);
@@ -175,9 +181,14 @@ impl<'a> Scripted<'a> {
         let (search, work) = (&self.task.model.search, self.memory.work());
         let settings = self.memory.restart();
         self.solver.add_work(1 + self.memory.work() - work + settings.len() as u64);
-        self.is_stuck = self.memory.status == RunStatus::Unsatisfiable
-            && settings == self.settings
+        let was_barren = self.memory.status == RunStatus::Unsatisfiable;
+        self.is_stuck = was_barren
+            && settings == self.landmark
             && self.script.draws.iter().all(|draw| draw.low == draw.high);
+        self.barren_runs = if was_barren { self.barren_runs + 1 } else { 0 };
+        if !was_barren || self.barren_runs.is_power_of_two() {
+            self.landmark.clone_from(&settings);
+        }
         self.solver.assume(settings.clone());
         self.solver.branch_by(if search.phases.is_empty() {
             Branching::Activity
