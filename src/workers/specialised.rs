@@ -100,7 +100,8 @@ impl<'a> Specialised<'a> {
             _ if !self.unreported.is_empty() => LISTING_STINT,
             _ => USUAL_STINT,
         };
-        self.kernel.is_empty() || self.settled_at.elapsed() >= stint * self.kernel.settling_time
+        // Without a search under way that is free, and a gift may take all that is left.
+        self.kernel.begun() == 0 || self.settled_at.elapsed() >= stint * self.kernel.settling_time
     }
 
     /// The share of its work that the others should have.

@@ -183,7 +183,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// The searches that are under way, and the branches that those have given away.
-    fn begun(&self) -> usize {
+    pub fn begun(&self) -> usize {
         self.busy + self.orders.gifts as usize
     }
 
