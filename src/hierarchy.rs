@@ -20,16 +20,17 @@ const ROUND_DECIMALS: usize = 8;
 /// Takes a batch of a program's solutions.
 pub type Print<'a> = dyn FnMut(&Program, &[Assignment]) -> Result<()> + 'a;
 
-/// Calls `optimise` for each goal or, without a hierarchy, just once on the program as it is.
+/// Calls `optimise` for each goal, with the solution that it must match or beat. Without a
+/// hierarchy, it calls that just once on the program as it is.
 pub fn solve(
     program: &mut Arc<Program>,
     options: &Options,
-    mut optimise: impl FnMut(&Arc<Program>, &Options, &mut Print) -> Result<Outcome>,
+    mut optimise: impl FnMut(&Arc<Program>, &Options, Option<Assignment>, &mut Print) -> Result<Outcome>,
     print: &mut Print,
 ) -> Result<Outcome> {
     let goals = take_goals(Arc::make_mut(program))?;
     if goals.is_empty() {
-        return optimise(program, options, print);
+        return optimise(program, options, None, print);
     }
     ensure!(!options.count, "--count needs a model without goals, and this has a {ANNOTATION}");
     let prints_each =
@@ -55,7 +56,7 @@ pub fn solve(
         own_options.solution_limit =
             limit.map(|limit| (limit - printed).saturating_add(best.is_some().into()));
 
-        let result = optimise(program, &own_options, &mut |stage, batch| {
+        let result = optimise(program, &own_options, best.clone(), &mut |stage, batch| {
             for solution in batch {
                 if best.as_ref().is_some_and(|best| !improves(stage, best, solution)) {
                     continue;
@@ -73,6 +74,8 @@ pub fn solve(
             print(program, std::slice::from_ref(best))?;
         }
         outcome = result?;
+        // A ray shows nothing among solutions that may not be the best for the earlier goals.
+        outcome.is_unbounded &= is_optimal;
         is_optimal &= outcome.exhausted && Some(printed) != limit;
         if outcome.solutions == 0 || outcome.is_unbounded || Some(printed) == limit {
             is_optimal &= best.is_none();

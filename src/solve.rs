@@ -39,6 +39,8 @@ pub struct Outcome {
     pub solutions: u64,
     /// Whether the whole space was searched.
     pub exhausted: bool,
+    /// Whether that space ends at a bound that presolve invented, and may hide solutions.
+    pub rests_on_invented_bound: bool,
     /// No solution takes the model's objective above this.
     pub objective_bound: Option<i64>,
     /// Of the last solution printed.
@@ -64,7 +66,10 @@ impl Outcome {
         if is_cut || self.exhausted {
             log::warn!("{caveat}");
         }
-        if is_cut { Self { exhausted: false, objective_bound: None, ..self } } else { self }
+        match is_cut {
+            true => Self { exhausted: false, objective_bound: None, ..self },
+            false => Self { rests_on_invented_bound: true, ..self },
+        }
     }
 }
 

@@ -55,6 +55,7 @@ struct Refutation {
     program: Arc<Program>,
     formatter: Option<Formatter>,
     ending: String,
+    checkpoint: Option<Checkpoint>,
 }
 
 pub fn run(cli: Cli, stdout: File, started: Instant) -> Result<()> {
@@ -129,7 +130,8 @@ impl Session {
         let refutation = self
             .supervise(move |own| own.solve(&flatzinc, formatter))
             .map_err(|error| refusal::placed(error, sources.as_ref(), patience))?;
-        let Some(Refutation { program, mut formatter, ending }) = refutation.flatten() else {
+        let Some(Refutation { program, mut formatter, ending, checkpoint }) = refutation.flatten()
+        else {
             return Ok(());
         };
         self.print_formatted(
@@ -145,7 +147,8 @@ impl Session {
             )?)?;
         }
         std::mem::forget(program);
-        Ok(self.output.print(ending)?)
+        self.output.print(ending)?;
+        checkpoint.map_or(Ok(()), Checkpoint::close)
     }
 
     /// Runs `work` on a thread of its own, until it ends or is no longer worth waiting for.
@@ -252,9 +255,13 @@ impl Session {
         let outcome = hierarchy::solve(
             &mut program,
             &self.options,
-            |program, options, print| {
+            |program, options, best, print| {
+                if let (Some(checkpoint), Some(best)) = (&mut checkpoint, best) {
+                    checkpoint.begin_stage(program, &best);
+                }
                 let outcome = self.search(program, options, &mut checkpoint, print)?;
-                checkpoint.iter_mut().for_each(|each| each.end_stage(outcome.exhausted));
+                let is_proved = outcome.exhausted && !outcome.rests_on_invented_bound;
+                checkpoint.iter_mut().for_each(|each| each.end_stage(is_proved));
                 Ok(outcome)
             },
             &mut |program, batch| {
@@ -263,7 +270,7 @@ impl Session {
         )?;
         let ending = protocol::ending(outcome, self.handle().search(), &self.options, self.started);
         if outcome.exhausted && outcome.solutions == 0 {
-            return Ok(Some(Refutation { program, formatter, ending }));
+            return Ok(Some(Refutation { program, formatter, ending, checkpoint }));
         }
         self.output.print(ending)?;
         // Freeing a large program piece by piece would only delay the exit.
@@ -288,7 +295,8 @@ impl Session {
             Some(leader) => leader.enlist(program, options, &handle),
             None => options.clone(),
         };
-        let mut lent = checkpoint.take();
+        // One that is closed stays here, as it may have a failure to report.
+        let mut lent = checkpoint.take_if(|each| !each.is_closed());
         let prepare = move || {
             let mut prepared = solve::prepare(&own_program, &own_options)?;
             lent.iter_mut().try_for_each(|each| prepared.resume(&own_program, each))?;
@@ -297,7 +305,7 @@ impl Session {
         let Some((prepared, lent)) = Patience(&|| self.should_stop()).runs(prepare)? else {
             return Ok(Outcome::default());
         };
-        *checkpoint = lent;
+        *checkpoint = lent.or(checkpoint.take());
         if let Some(job) = &prepared.job {
             log::info!("host threads: {}", job.parameters.threads);
         }

@@ -20,8 +20,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, ensure};
 
-use self::state::State;
-use crate::flatzinc::{BYTE_ORDER_MARK, Program};
+use self::state::{Solution, State};
+use crate::flatzinc::{Assignment, BYTE_ORDER_MARK, Program};
 use crate::options::Options;
 pub use saving::LAST_WAIT;
 
@@ -84,10 +84,21 @@ impl Checkpoint {
         Ok(())
     }
 
+    /// The last goal's saved optimum need not be the printed one, which bounds the next goal.
+    pub fn begin_stage(&mut self, program: &Program, printed: &Assignment) {
+        if let Some(state) = self.state.as_mut().filter(|state| state.stage < self.stage) {
+            state.solution = Some(Solution::of(program, printed));
+        }
+    }
+
     /// A later goal rests on the optimum of this one, so without that it is not saved.
     pub fn end_stage(&mut self, is_proved: bool) {
         self.stage += 1;
         self.is_closed |= !is_proved;
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
     }
 
     /// An error unless the file has all that the run has done.

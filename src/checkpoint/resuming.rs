@@ -32,9 +32,6 @@ impl Checkpoint {
     }
 
     pub fn resume(&mut self, program: &Program, job: &mut Job, clamps: &Clamps) -> Result<()> {
-        if self.is_closed {
-            return Ok(());
-        }
         let (task, goal) = (&job.task, Goal::from(job.task.goal));
         let within = limits(program, clamps).context(
             "--checkpoint cannot save this model, as an intermediate result has no bound that fits: \

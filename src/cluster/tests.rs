@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
             let outcome = hierarchy::solve(
                 &mut program,
                 &self.options,
-                |program, options, print| {
+                |program, options, _, print| {
                     let handle = Arc::<Handle>::default();
                     let prepared =
                         solve::prepare(program, &leader.enlist(program, options, &handle))?;

@@ -196,6 +196,45 @@ fn a_hierarchy_goes_on_from_any_of_its_goals() {
     }
 }
 
+/// The first goal has many optima, among which the workers move while they prove it.
+#[test]
+fn a_goal_begins_from_the_optimum_that_was_printed() {
+    let (mut random, items) =
+        (Rng::with_seed(1), Vec::from_iter((0..45).map(|at| format!("x{at}"))));
+    let mut program = String::from("var 0..45: size; var 0..9999: worth :: output_var;\n");
+    program.extend(items.iter().map(|item| format!("var 0..1: {item} :: output_var;\n")));
+    program.extend((0..90).map(|_| {
+        let pair = random.choose_multiple(items.iter().cloned(), 2).join(", ");
+        format!("constraint int_lin_le([1, 1], [{pair}], 1);\n")
+    }));
+    for (total, weights) in [("size", [1; 45]), ("worth", [(); 45].map(|()| random.u8(1..99)))] {
+        program += &format!(
+            "constraint int_lin_eq([-1, {}, [{total}, {}], 0);\n",
+            &format!("{weights:?}")[1..],
+            items.join(", ")
+        );
+    }
+    program += "solve :: goal_hierarchy([max_goal(size), max_goal(worth)]) satisfy;";
+    let folder = Folder::with(&[("model.fzn", &program)]);
+    let best = folder.solve("--devices host -s model.fzn").statistic("objective");
+    for seed in 0..6 {
+        _ = fs::remove_file(folder.join("saved"));
+        let printed = folder.solve(&format!("{SAVED} --devices host -p 4 -r {seed} -s model.fzn"));
+        assert_eq!((printed.statistic("objective"), printed.status()), (best, Some(COMPLETE)));
+    }
+}
+
+#[test]
+fn a_goal_that_rests_on_an_invented_bound_warns_in_every_run() {
+    let program = "var int: a :: output_var; var int: h; var 0..5: b :: output_var;
+        constraint int_times(h, h, a); solve :: goal_hierarchy([max_goal(a), max_goal(b)]) satisfy;";
+    let folder = Folder::with(&[("a.fzn", program)]);
+    for _ in ["to prove it", "to be told so"] {
+        let printed = folder.solve(&format!("{SAVED} --devices host a.fzn"));
+        assert!(printed.errors.contains("one was invented"), "{printed:#?}");
+    }
+}
+
 #[test]
 fn a_conflict_is_explained_after_the_saved_search() {
     let model = "array [1..5] of var 1..4: hole;
