@@ -5,7 +5,7 @@ A list is a tab-separated file with a header and at least these columns:
     name
     model   relative to the list
     data    a file likewise, an assignment such as `n=12`, or `-`
-    kind    min, max, sat or count
+    kind    min, max, sat or count; an objective must be an integer
     best    the best known objective, or the number of solutions; a word if there is neither
 """
 

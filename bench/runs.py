@@ -18,7 +18,7 @@ EXHAUSTED = ("==========", "=====UNSATISFIABLE=====")
 # A solver that overruns its limit by this many seconds is killed.
 GRACE = 10
 LONGEST_KERNEL_BUILD = 40
-KERNEL_BUILT = "kernel ready"
+KERNEL_BUILT = "kernel `search`"
 
 
 @dataclass
@@ -90,7 +90,7 @@ def run(solver: Solver, flatzinc: FlatZinc, seconds: float, discard: bool = Fals
 
 
 def warm_run(solver: Solver, flatzinc: FlatZinc, seconds: float, discard: bool = False) -> Run:
-    """Like `run`, but repeated from the driver's cache if the kernel was not built in time."""
+    """Like `run`, but repeated from the cache if the kernel was not built in time."""
     result = run(solver, flatzinc, seconds, discard)
     was_building = not result.failed and result.seconds >= seconds and not result.node_rate(solver)
     if not (solver.device and was_building):

@@ -147,7 +147,7 @@ pub struct Options {
     #[arg(long, value_enum, default_value_t)]
     pub memory: Memory,
 
-    /// Show the variables and propagators that are left after presolve
+    /// Show the variables and constraints that are left after presolve
     #[arg(long)]
     pub print_model: bool,
 

@@ -1,6 +1,6 @@
 //! The Rust side of `kernels/`: what the engine is given, and the ways of running it.
 //!
-//! Nothing here knows of threads or of other searches.
+//! Nothing here knows of the search's threads or of other searches.
 
 mod counts;
 pub mod device;

@@ -1,6 +1,6 @@
 //! The text of a model's kernel, and the ways in which its statements refer to views.
 //!
-//! The text depends on nothing but the model and the device, so a driver's cache finds it again.
+//! The text depends on nothing but the model and the device, so the cache finds it again.
 //! A *window* is a bitmap of the 64 values from some base; views meet each other in windows.
 
 use super::plan::Plan;

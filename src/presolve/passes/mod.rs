@@ -27,7 +27,7 @@ use super::simplifier::Simplifier;
 use super::store::Stop;
 use crate::model::Model;
 
-/// A model of more constraints or variables goes straight to the search: merely settling it again
+/// A model of more constraints or variables gets only the vital passes: merely settling it again
 /// after a pass would delay the first solution.
 const MOST_CONSTRAINTS: usize = 1 << 15;
 const MOST_VARIABLES: usize = 1 << 16;
