@@ -2,6 +2,7 @@
 //!
 //! At level 0 the trail is empty, so whatever has no entry holds at the root.
 
+use std::cell::Cell;
 use std::hint::select_unpredictable;
 
 use super::literal::Literal;
@@ -14,6 +15,9 @@ const NO_BITMAP: i64 = i64::MIN;
 /// Making room for variables copies the image, so it is done for many at once.
 const LEAST_SPARES: usize = 16;
 const SPARE_ODDS: usize = 8;
+/// An entry that lies more changes back than this is remembered, in one of so many places.
+const SHORT_WALK: usize = 32;
+const DISTANT_PLACES: usize = 64;
 
 /// The trail entry that made a literal true, and how much of that entry it needs: a bound's least
 /// value, or the bits of the values removed.
@@ -44,6 +48,8 @@ pub struct Trail<'a> {
     bit_origins: Vec<i64>,
     /// The image's variables after these are spare.
     variable_count: usize,
+    /// Entries that were long to find, by a hash of their slot. They may be out of date.
+    distant: [Cell<usize>; DISTANT_PLACES],
 }
 
 fn bit_origins(image: &Image) -> Vec<i64> {
@@ -66,6 +72,7 @@ impl<'a> Trail<'a> {
             levels: Vec::new(),
             bit_origins: bit_origins(image),
             variable_count: image.variable_count(),
+            distant: std::array::from_fn(|_| Cell::new(0)),
         }
     }
 
@@ -180,8 +187,30 @@ impl<'a> Trail<'a> {
 
     #[inline]
     fn locate_bound(&self, slot: usize, amount: i64) -> Option<Need> {
-        let entry = self.entry_where(slot, |before| before >= amount)?;
+        let steps = Cell::new(0);
+        let is_near = || steps.replace(steps.get() + 1) < SHORT_WALK;
+        let mut entry = self.entry_where(slot, |before| before >= amount && is_near())?;
+        if steps.get() > SHORT_WALK {
+            entry = self.distant_entry(slot, amount)?;
+        }
         Some(Need { entry, amount, is_bound: true })
+    }
+
+    /// Each step of a bound that creeps may cite the same early bound, such as a factor's sign.
+    /// Walking back to that each time would make the analysis quadratic.
+    #[cold]
+    fn distant_entry(&self, slot: usize, amount: i64) -> Option<usize> {
+        if self.root[slot] >= amount {
+            return None;
+        }
+        let place = &self.distant[slot % DISTANT_PLACES];
+        let is_known = self.stepper.trail().get(place.get()).is_some_and(|change| {
+            change.slot as usize == slot && change.before < amount && amount <= change.after
+        });
+        if !is_known {
+            place.set(self.entry_where(slot, |before| before >= amount)?);
+        }
+        Some(place.get())
     }
 
     /// Where a true bound or disequality became so; `None` at the root.
