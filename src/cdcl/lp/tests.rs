@@ -117,12 +117,14 @@ fn sample(text: &str, seed: u64) -> Option<Sample> {
 }
 
 fn samples(count: u64) -> impl Iterator<Item = Sample> {
-    seeds(count).filter_map(|seed| match seed % 8 {
+    let clusters = seeds(count / 4).filter_map(|seed| sample(&linear::clusters(seed), seed));
+    let others = seeds(count).filter_map(|seed| match seed % 8 {
         0 => sample(&harness::mixed(seed, Size::Small), seed),
         1 => sample(&linear::tour(seed), seed),
         2 => sample(&linear::queue(seed), seed),
         _ => sample(&linear::rows(seed), seed),
-    })
+    });
+    others.chain(clusters)
 }
 
 impl Sample {
@@ -234,7 +236,7 @@ fn rows_hold_with_comparisons_in_place_of_wishes() {
 
 #[test]
 fn every_kind_of_cut_holds_in_every_solution() {
-    let mut counts = [0; 7];
+    let mut counts = [0; 8];
     for sample in samples(1200) {
         let Some(relaxation) = sample.relaxation() else { continue };
         let mut random = Rng::with_seed(sample.seed);
@@ -267,6 +269,7 @@ fn every_kind_of_cut_holds_in_every_solution() {
                     3 => round.cliques(),
                     4 => round.covers(),
                     5 => round.aggregations(),
+                    6 => round.triangles(&structures.equalities),
                     _ => round.gomory(simplex),
                 }
                 *count += round.found.len() - before;

@@ -85,3 +85,27 @@ pub fn queue(seed: u64) -> String {
     );
     text + &minimise(&weights, &starts)
 }
+
+/// Items that gain or lose by being equal, some of them shifted or mirrored.
+pub fn clusters(seed: u64) -> String {
+    const ITEMS: usize = 4;
+    let random = &mut Rng::with_seed(seed);
+    let (items, mut together) = (names("item", ITEMS), Vec::new());
+    let mut text = declare("0..2", &items);
+    let signs = [(); ITEMS].map(|()| pick(random, &[1, 1, -1]));
+    let shifts = signs.map(|sign| random.i64(0..=1) + if sign < 0 { 2 } else { 0 });
+    for (left, right) in (0..ITEMS).flat_map(|right| (0..right).map(move |left| (left, right))) {
+        // Now and then a side does not close its triangles.
+        let difference = shifts[right] - shifts[left] + pick(random, &[0, 0, 0, 0, 0, 1]);
+        let (name, form) =
+            (format!("same{left}{right}"), pick(random, &["reif", "reif", "reif", "imp"]));
+        text += &format!(
+            "var bool: {name}_holds; var 0..1: {name}; constraint bool2int({name}_holds,{name});
+            constraint int_lin_eq_{form}([{},{}],[item{left},item{right}],{difference},{name}_holds);\n",
+            signs[left], -signs[right]
+        );
+        together.push(name);
+    }
+    text += "var -36..36: total :: output_var;\n";
+    text + &minimise(&Vec::from_iter(together.iter().map(|_| random.i64(-6..=6))), &together)
+}

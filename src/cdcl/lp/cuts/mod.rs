@@ -9,6 +9,7 @@ mod implied_bounds;
 mod rounding;
 mod shifted;
 mod subtours;
+mod triangles;
 
 use super::combination::Adder;
 use super::pool::{LEAST_EFFICACY, Pool};
@@ -22,6 +23,8 @@ const FEW_CUTS: usize = 10;
 /// The most cuts of one round, and the most terms beyond those that the simplex has.
 const MOST_CUTS: usize = 150;
 const MOST_ADDED_TERMS: usize = 20_000;
+/// They are chosen among this many of the deepest.
+const MOST_CANDIDATES: usize = 4 * MOST_CUTS;
 /// Of two cuts at a smaller angle than has this cosine, only the deeper is taken.
 const MOST_PARALLEL: f64 = 0.9;
 
@@ -41,6 +44,7 @@ impl Round<'_> {
     pub fn separate(&mut self, structures: &Structures, simplex: &mut dyn Simplex) -> Vec<Row> {
         structures.circuits.iter().for_each(|circuit| self.subtours(circuit));
         structures.resources.iter().for_each(|resource| self.energy(resource));
+        self.triangles(&structures.equalities);
         self.implied_bounds();
         self.cliques();
         // The general cuts are dense, and would only approximate those above.
@@ -92,7 +96,7 @@ impl Round<'_> {
         self.found.sort_by(|left, right| right.0.total_cmp(&left.0));
         let (mut chosen, mut terms) = (Vec::<Row>::new(), 0);
         let mut dense = vec![0.0; self.point.len()];
-        for (_, cut) in self.found.drain(..).take(4 * MOST_CUTS) {
+        for (_, cut) in self.found.drain(..).take(MOST_CANDIDATES) {
             if chosen.len() == MOST_CUTS || terms > MOST_ADDED_TERMS {
                 break;
             }

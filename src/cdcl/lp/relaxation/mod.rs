@@ -1,12 +1,14 @@
 //! The rows that every solution of a model obeys.
 
 mod builder;
+mod equalities;
 mod floats;
 mod globals;
 mod primitives;
 mod wishes;
 
 use self::builder::Builder;
+pub use self::equalities::Equalities;
 use super::rows::{Column, ColumnId, Expression, Range, Row};
 use crate::cdcl::trail::Trail;
 use crate::model::{Constraint, Model};
@@ -40,6 +42,7 @@ pub struct Structures {
     /// For each node, its successors with whether each is taken.
     pub circuits: Vec<Vec<Vec<(usize, Expression)>>>,
     pub resources: Vec<Resource>,
+    pub equalities: Equalities,
 }
 
 pub struct Resource {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::builder::Builder;
+use super::equalities::Guards;
 use crate::cdcl::lp::rows::Expression;
 use crate::int_set::IntSet;
 use crate::model::{Constraint, Linear, Relation, Term, VALUE_LIMIT, View};
@@ -77,8 +78,12 @@ impl Builder<'_> {
                 let distance = self.value(if value == low { left + -low } else { -left + high });
                 self.at_most(unless, distance);
             }
-        } else if self.is_small(left, PAIRED_VALUES) && self.is_small(right, PAIRED_VALUES) {
-            self.compare_values(when, unless, left, right);
+        } else {
+            let guards = Guards { when: self.value(when), unless: self.value(unless) };
+            self.relaxation.structures.equalities.insert(left, right, guards);
+            if self.is_small(left, PAIRED_VALUES) && self.is_small(right, PAIRED_VALUES) {
+                self.compare_values(when, unless, left, right);
+            }
         }
         if when != View::FALSE {
             let [when, left, right] = [when, left, right].map(|view| self.value(view));
