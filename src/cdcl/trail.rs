@@ -177,7 +177,7 @@ impl<'a> Trail<'a> {
 
     /// The last entry of a slot before which `held` was false.
     #[inline]
-    fn entry_where(&self, slot: usize, held: impl Fn(i64) -> bool) -> Option<usize> {
+    fn entry_where(&self, slot: usize, mut held: impl FnMut(i64) -> bool) -> Option<usize> {
         let mut entry = self.stepper.latest(slot);
         while entry != NO_ENTRY && held(self.stepper.change(entry as usize).before) {
             entry = self.stepper.reason(entry as usize).previous;
@@ -187,10 +187,12 @@ impl<'a> Trail<'a> {
 
     #[inline]
     fn locate_bound(&self, slot: usize, amount: i64) -> Option<Need> {
-        let steps = Cell::new(0);
-        let is_near = || steps.replace(steps.get() + 1) < SHORT_WALK;
-        let mut entry = self.entry_where(slot, |before| before >= amount && is_near())?;
-        if steps.get() > SHORT_WALK {
+        let mut steps = 0;
+        let mut entry = self.entry_where(slot, |before| {
+            steps += usize::from(before >= amount);
+            before >= amount && steps <= SHORT_WALK
+        })?;
+        if steps > SHORT_WALK {
             entry = self.distant_entry(slot, amount)?;
         }
         Some(Need { entry, amount, is_bound: true })

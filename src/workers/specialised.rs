@@ -100,7 +100,7 @@ impl<'a> Specialised<'a> {
             _ if !self.unreported.is_empty() => LISTING_STINT,
             _ => USUAL_STINT,
         };
-        // Without a search under way that is free, and a gift may take all that is left.
+        // With no search under way, settling costs nothing, and a gift may take all that is left.
         self.kernel.begun() == 0 || self.settled_at.elapsed() >= stint * self.kernel.settling_time
     }
 

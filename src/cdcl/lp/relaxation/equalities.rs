@@ -16,20 +16,14 @@ pub struct Guards {
     pub unless: Expression,
 }
 
-/// What `left`'s variable equals if `left = right`.
-fn solved(left: View, right: View) -> View {
-    let shifted = right + -left.offset;
-    if left.negated { -shifted } else { shifted }
-}
-
 impl Equalities {
     pub fn insert(&mut self, left: View, right: View, guards: Guards) {
         for (own, other) in [(left, right), (right, left)] {
-            self.0.entry(own.variable).or_default().insert(solved(own, other), guards.clone());
+            self.0.entry(own.variable).or_default().insert(own.solve_for(other), guards.clone());
         }
     }
 
     pub fn between(&self, left: View, right: View) -> Option<&Guards> {
-        self.0.get(&left.variable)?.get(&solved(left, right))
+        self.0.get(&left.variable)?.get(&left.solve_for(right))
     }
 }
