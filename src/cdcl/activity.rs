@@ -97,6 +97,11 @@ impl Activity {
         &mut self.index[stretch.first as usize + position as usize]
     }
 
+    pub fn score(&mut self, literal: Literal) -> f64 {
+        let number = *self.number_of(literal.positive());
+        self.candidates.get(number as usize).map_or(0.0, |candidate| candidate.score)
+    }
+
     pub fn bump(&mut self, literal: Literal) {
         self.raise(literal.positive(), self.increment);
     }

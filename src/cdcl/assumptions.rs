@@ -1,11 +1,8 @@
 //! Literals that are decided before all others, and which of them a refutation rests on.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::engine::{Engine, cite_all};
 use super::literal::Literal;
 use super::trail::Trail;
-use crate::kernel::layout::CAUSE_DECISION;
 
 #[derive(Default)]
 pub struct Assumptions {
@@ -56,23 +53,9 @@ impl Assumptions {
 
     /// After [`Next::Contradicted`]: the ascending positions of assumptions that cannot all hold.
     pub fn core(&self, engine: &mut Engine) -> Vec<usize> {
-        let (mut core, mut needs) = (BTreeSet::from([self.cursor]), BTreeMap::new());
         let mut atoms = Vec::new();
         cite_all(&[!self.literals[self.cursor]], &mut atoms);
-        engine.trail.note_levels();
-        loop {
-            let trail = &engine.trail;
-            for need in atoms.drain(..).filter_map(|atom| trail.locate(atom.into())) {
-                let amount = needs.entry(need.entry).or_insert(need.amount);
-                *amount = need.merged(*amount);
-            }
-            let Some((entry, amount)) = needs.pop_last() else { return core.into_iter().collect() };
-            if trail.stepper.reason(entry).record == CAUSE_DECISION {
-                core.insert(self.decided[trail.level_of(entry) - 1]);
-            } else {
-                let literals = trail.literals_of(trail.need(entry, amount));
-                literals.for_each(|literal| engine.explain(entry, literal, &mut atoms));
-            }
-        }
+        let levels = engine.deciding_levels(atoms).into_iter();
+        levels.map(|level| self.decided[level - 1]).chain([self.cursor]).collect()
     }
 }

@@ -1,11 +1,15 @@
 //! Propagation by nogoods, by the kernels and by Rust propagators, and the reason of each change.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::literal::Literal;
 use super::nogoods::{NogoodId, Nogoods};
 use super::propagator::Propagators;
 use super::trail::Trail;
 use crate::kernel::image::Image;
-use crate::kernel::layout::{Atom, CAUSE_HOLES, CAUSE_NOGOOD, CAUSE_RUST, Outcome, Test};
+use crate::kernel::layout::{
+    Atom, CAUSE_DECISION, CAUSE_HOLES, CAUSE_NOGOOD, CAUSE_RUST, Outcome, Test,
+};
 
 const WORK_PER_CALL: i32 = 1 << 16;
 
@@ -124,6 +128,26 @@ impl<'a> Engine<'a> {
                 let opposite = Literal::at_least(slot ^ 1, self.trail.least(slot ^ 1));
                 atoms.push(opposite.into());
                 self.explain(entry, !opposite, atoms);
+            }
+        }
+    }
+
+    /// The levels of the decisions from which some atoms follow.
+    pub fn deciding_levels(&mut self, mut atoms: Vec<Atom>) -> BTreeSet<usize> {
+        let (mut levels, mut needs) = (BTreeSet::new(), BTreeMap::new());
+        self.trail.note_levels();
+        loop {
+            let trail = &self.trail;
+            for need in atoms.drain(..).filter_map(|atom| trail.locate(atom.into())) {
+                let amount = needs.entry(need.entry).or_insert(need.amount);
+                *amount = need.merged(*amount);
+            }
+            let Some((entry, amount)) = needs.pop_last() else { return levels };
+            if trail.stepper.reason(entry).record == CAUSE_DECISION {
+                levels.insert(trail.level_of(entry));
+            } else {
+                let literals = trail.literals_of(trail.need(entry, amount));
+                literals.for_each(|literal| self.explain(entry, literal, &mut atoms));
             }
         }
     }

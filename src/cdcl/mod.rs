@@ -29,4 +29,4 @@ pub use floats::add_floats;
 pub use literal::Literal;
 pub use lp::{Lp, exact};
 pub use propagator::Advice;
-pub use solver::{Halt, Solver};
+pub use solver::{Halt, Solver, VIVIFYING_BATCH};

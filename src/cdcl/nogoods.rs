@@ -1,5 +1,7 @@
 //! The learnt nogoods: sets of literals that are never all true. Each watches two that are not.
 
+use std::cmp::Reverse;
+
 use bytemuck::{Pod, Zeroable};
 use strum::VariantArray;
 
@@ -11,8 +13,8 @@ use crate::kernel::layout::{CAUSE_NOGOOD, Change, Test};
 const BUCKET_BITS: u32 = 7;
 /// The database is halved when it reaches a count that grows between these, or this many literals.
 const FIRST_LIMIT: usize = 1_500;
-const LIMIT_GROWTH: usize = 150;
-const LAST_LIMIT: usize = 10_000;
+const LIMIT_GROWTH: usize = 500;
+const LAST_LIMIT: usize = 30_000;
 const LITERAL_LIMIT: usize = 1 << 23;
 /// The count goes beyond its last limit, as far as this, only for the nogoods behind one branch.
 const DEEPEST_LIMIT: usize = 200_000;
@@ -21,6 +23,8 @@ const DEEPEST_LIMIT: usize = 200_000;
 const NOGOODS_PER_RENEWAL: u64 = 1 << 13;
 /// A nogood over this few decision levels outlasts all others.
 const GLUE_LBD: u32 = 2;
+/// A nogood is worth vivifying once it has been in so many conflicts.
+const USES_BEFORE_VIVIFYING: u16 = 2;
 /// In place of an LBD: it is never dropped, and does not count towards the limits.
 pub const PERMANENT: u32 = 0;
 const NO_LISTS: u32 = u32::MAX;
@@ -67,12 +71,23 @@ impl Channel {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Learnt {
+        uses: u16,
+    },
+    Vivified,
+    /// By a shorter one. It goes at the next reduction.
+    Replaced,
+}
+
 #[derive(Clone, Copy)]
 struct Record {
     id: NogoodId,
     /// The fewest levels that its literals have been seen to be from.
     lbd: u32,
     last_used: u64,
+    stage: Stage,
 }
 
 #[derive(Default)]
@@ -123,6 +138,26 @@ impl Nogoods {
         let place = self.header(id).record as usize;
         let record = &mut self.records[place];
         (record.last_used, record.lbd) = (self.clock, record.lbd.min(lbd.max(PERMANENT + 1)));
+        if let Stage::Learnt { uses } = &mut record.stage {
+            *uses = uses.saturating_add(1);
+        }
+    }
+
+    /// Each with its LBD, the most used first.
+    pub fn worth_vivifying(&self) -> Vec<(NogoodId, u32)> {
+        let uses = |record: &Record| match record.stage {
+            Stage::Learnt { uses } if record.lbd != PERMANENT => uses,
+            _ => 0,
+        };
+        let worthy = self.records.iter().filter(|record| uses(record) >= USES_BEFORE_VIVIFYING);
+        let mut worthy = Vec::from_iter(worthy);
+        worthy.sort_by_key(|record| Reverse(uses(record)));
+        worthy.into_iter().map(|record| (record.id, record.lbd)).collect()
+    }
+
+    pub fn note_vivified(&mut self, id: NogoodId, is_replaced: bool) {
+        let place = self.header(id).record as usize;
+        self.records[place].stage = if is_replaced { Stage::Replaced } else { Stage::Vivified };
     }
 
     /// The nogoods behind the current branch lead the search back to it, so they count as used.
@@ -137,10 +172,10 @@ impl Nogoods {
     /// It watches its first two literals.
     pub fn add(&mut self, literals: &[Literal], lbd: u32) -> NogoodId {
         self.clock += 1;
-        self.insert(literals, lbd, self.clock)
+        self.insert(literals, lbd, self.clock, Stage::Learnt { uses: 0 })
     }
 
-    fn insert(&mut self, literals: &[Literal], lbd: u32, last_used: u64) -> NogoodId {
+    fn insert(&mut self, literals: &[Literal], lbd: u32, last_used: u64, stage: Stage) -> NogoodId {
         let id = NogoodId(self.arena.len() as u32);
         let (length, record) = (literals.len() as u32, self.records.len() as u32);
         self.arena.push(bytemuck::cast(Header { length, record, resume: 2 }));
@@ -148,7 +183,7 @@ impl Nogoods {
             self.permanent = (self.permanent.0 + 1, self.permanent.1 + literals.len() + 1);
         }
         self.arena.extend_from_slice(literals);
-        self.records.push(Record { id, lbd, last_used });
+        self.records.push(Record { id, lbd, last_used, stage });
         self.watch(id, literals[0], literals[1]);
         self.watch(id, literals[1], literals[0]);
         id
@@ -285,8 +320,8 @@ impl Nogoods {
         Ok(Some(other))
     }
 
-    /// Each with its LBD.
-    pub fn all(&self) -> impl Iterator<Item = (&[Literal], u32)> {
+    /// Each with its LBD. The latest come last.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = (&[Literal], u32)> {
         self.records.iter().map(|record| (self.literals(record.id), record.lbd))
     }
 
@@ -322,6 +357,7 @@ impl Nogoods {
             ..=GLUE_LBD => (clock - record.last_used).min(1),
             lbd => (clock - record.last_used) * u64::from(lbd.min(16)),
         };
+        records.retain(|record| record.stage != Stage::Replaced);
         records.sort_by_key(worthlessness);
         let current = records.partition_point(|record| record.last_used == clock);
         records.truncate(current.max(records.len() / 2));
@@ -341,7 +377,7 @@ impl Nogoods {
         }
         self.clear();
         for (record, literals) in kept.into_iter().filter(|(_, literals)| literals.len() >= 2) {
-            self.insert(&literals, record.lbd, record.last_used);
+            self.insert(&literals, record.lbd, record.last_used, record.stage);
         }
         self.limit = (self.limit + LIMIT_GROWTH).min(LAST_LIMIT).max(2 * current);
         self.limit <= DEEPEST_LIMIT

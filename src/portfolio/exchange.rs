@@ -9,8 +9,8 @@ use std::time::Duration;
 use super::gap::Gap;
 use super::parameters::Job;
 use super::stores::{
-    AccountId, Census, Output, Race, Row, SharedBounds, SharedNogoods, Solutions, Statistics,
-    Unprinted, WorkPool,
+    AccountId, Census, Cubes, Output, Race, Row, SharedBounds, SharedNogoods, Solutions,
+    Statistics, Unprinted, WorkPool,
 };
 use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
@@ -19,13 +19,19 @@ use crate::options::Specialise;
 use crate::place::Member;
 use crate::workers::table::{LISTER, Method, SCRIPTED, SPECIALISED};
 use crate::workers::{
-    Account, Bounds, CensusId, Find, Inbox, Nogood, Order, Outbox, Outlook, Settings, Solution,
+    Account, Assignment, Bounds, CensusId, Find, Inbox, Nogood, Order, Outbox, Outlook, Settings,
+    Solution,
 };
 
 /// The search has stalled once it has gone without improvement for this share of its time.
 const STALLED: f64 = 0.5;
 /// The shared tree is closing once less than this share of it is left.
 const CLOSING: f64 = 0.5;
+/// Cubes are being conquered if the last was refuted after this share of the search's time.
+const CONQUERING: f64 = 0.75;
+/// More learners than this would spend their time reading, so only their best nogoods are passed on.
+const LEARNER_CROWD: usize = 64;
+const CROWD_LBD: u32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -56,6 +62,7 @@ pub struct Exchange {
     pub solutions: Solutions,
     pub bounds: SharedBounds,
     nogoods: SharedNogoods,
+    cubes: Cubes,
     pub work_pool: WorkPool,
     pub race: Race,
     pub output: Output,
@@ -98,6 +105,7 @@ impl Exchange {
             solutions: Solutions::default(),
             bounds: SharedBounds::new(task.image.objective_bounds().1),
             nogoods: SharedNogoods::default(),
+            cubes: Cubes::default(),
             work_pool: match is_branch {
                 true => WorkPool::empty(ordered),
                 false => WorkPool::new(ordered, parameters.subproblems),
@@ -148,6 +156,7 @@ impl Exchange {
     pub fn deregister(&mut self, address: &Address, subproblems: Vec<Subproblem>) {
         self.work_pool.put(subproblems);
         self.work_pool.update(address.account, Account::default());
+        self.cubes.dismiss(address.number);
         self.learners.retain(|&account| account != address.account);
         if address.settings == SPECIALISED {
             self.race.leave();
@@ -172,6 +181,7 @@ impl Exchange {
         Outlook {
             stalled: time.saturating_sub(self.last_improved) > time.mul_f64(STALLED),
             closing: self.work_pool.share_left() < CLOSING,
+            conquering: self.cubes.last_refuted.is_some_and(|then| then > time.mul_f64(CONQUERING)),
             gap: self.gap().map(|gap| gap.relative),
         }
     }
@@ -204,6 +214,10 @@ impl Exchange {
             },
             subproblems: self.work_pool.grant(address.account),
             demand: self.work_pool.demand_on(address.account),
+            assignment: match address.settings.method {
+                Method::Cubes(_) => self.cubes.assign(address.number),
+                _ => Assignment::default(),
+            },
             census: self.unseen_census(address),
         }
     }
@@ -256,7 +270,10 @@ impl Exchange {
         }
         row.bounds = outbox.limit.is_some_and(|limit| self.bounds.add_limit(limit)).into();
         outbox.bounds.into_iter().for_each(|bounds| self.bounds.add(bounds));
-        outbox.nogoods.into_iter().for_each(|nogood| self.nogoods.add(from.number, nogood));
+        let most_lbd = if self.learners.len() > LEARNER_CROWD { CROWD_LBD } else { u32::MAX };
+        let admitted = outbox.nogoods.into_iter().filter(|nogood| nogood.lbd <= most_lbd);
+        admitted.for_each(|nogood| self.nogoods.add(from.number, nogood));
+        outbox.cube.into_iter().for_each(|report| self.cubes.file(report, time));
         // The account comes last, so that the tree never looks smaller than it is.
         self.work_pool.put(outbox.subproblems);
         self.work_pool.update(from.account, outbox.account);
@@ -283,6 +300,7 @@ impl Exchange {
             log::debug!("{device}: {finder} reached {}", self.figure(found.solution.objective));
             *self.statistics.improvements.entry(finder).or_default() += 1;
             self.last_improved = time;
+            self.cubes.start_over();
             self.output.add_improvement(found);
         } else if self.work_pool.ordered {
             self.work_pool.lower_cutoff(rank.clone());

@@ -20,6 +20,12 @@ const GUESTS: [(&Settings, usize, f64); 5] =
 /// With fewer threads than this, the guests crowd onto the same ones, and each gets less.
 const CROWDED_BELOW: f64 = 4.0;
 
+/// From this many threads on, all but the first give this share to a proof that they divide.
+const CUBES_THREADS: usize = 4;
+const CUBES_SHARE: f64 = 0.4;
+/// That takes one more solver on each, so the model's image must be no larger than this.
+const CUBES_WORDS: usize = 1 << 22;
+
 fn learner(number: usize) -> &'static Settings {
     LEARNERS[number % LEARNERS.len()]
 }
@@ -74,6 +80,9 @@ fn portfolio(task: &Task, strategy: Strategy, thread: usize, threads: usize) -> 
         (_, _, 2) => vec![(nearby, 1.0)],
         _ => vec![(DIVES, 0.45), (nearby, 0.45), (TREE, 0.1)],
     };
+    if thread > 0 && strategy == Strategy::Auto && divides_proofs(task, threads) {
+        lineup.push((CUBES, CUBES_SHARE));
+    }
     for (settings, home, share) in GUESTS {
         let host = (0..threads.min(home + 1)).rev().find(|each| each % 2 == home % 2).unwrap_or(0);
         if host == thread && strategy == Strategy::Auto && settings.objection(task).is_none() {
@@ -81,6 +90,12 @@ fn portfolio(task: &Task, strategy: Strategy, thread: usize, threads: usize) -> 
         }
     }
     lineup
+}
+
+fn divides_proofs(task: &Task, threads: usize) -> bool {
+    threads >= CUBES_THREADS
+        && task.image.words.len() <= CUBES_WORDS
+        && CUBES.objection(task).is_none()
 }
 
 /// Deals the user's choice out to the threads like cards, until each has one and none is left.

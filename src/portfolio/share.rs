@@ -12,6 +12,9 @@ const SUCCESS_MEMORY: Duration = Duration::from_millis(400);
 /// How much more those get that may soon finish a proof, and learners once solutions have dried up.
 const CLOSING_FACTOR: f64 = 4.0;
 const STALLED_FACTOR: f64 = 2.0;
+/// For `cubes`: while solutions keep coming, and while cubes keep falling.
+const IMPROVING_FACTOR: f64 = 0.1;
+const CONQUERING_FACTOR: f64 = 8.0;
 /// A worker on probation fades to the least factor over its fruitless time. It is granted this
 /// share of the search's time beyond its settings.
 const PATIENCE_SHARE: f64 = 0.02;
@@ -25,6 +28,7 @@ const DISTANT_LEAD_FACTOR: f64 = 0.25;
 const UNSOLVED_LEAD_FACTOR: f64 = 2.0;
 /// It waits this long for its first turn, so that an easy model never pays for making it.
 const PROBATION_DELAY: Duration = Duration::from_millis(20);
+const CUBES_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Share {
     settings: &'static Settings,
@@ -46,7 +50,12 @@ pub struct Share {
 
 /// The charge that a worker starts with.
 pub fn handicap(settings: &Settings) -> f64 {
-    if settings.probation().is_some() { PROBATION_DELAY.as_secs_f64() } else { 0.0 }
+    let delay = match settings.method {
+        Method::Cubes(_) => CUBES_DELAY,
+        _ if settings.probation().is_some() => PROBATION_DELAY,
+        _ => Duration::ZERO,
+    };
+    delay.as_secs_f64()
 }
 
 impl Share {
@@ -110,6 +119,8 @@ impl Share {
                 let patience = if is_relaxing { ROOT_PATIENCE_FACTOR * patience } else { patience };
                 fading(self.fruitless, patience).max(if self.leads { lead } else { LEAST_FACTOR })
             }
+            Method::Cubes(_) if !outlook.stalled => IMPROVING_FACTOR,
+            Method::Cubes(_) if outlook.conquering => CONQUERING_FACTOR,
             Method::Learner(_) if outlook.stalled => STALLED_FACTOR,
             _ if self.settings == TREE && outlook.stalled && outlook.closing => CLOSING_FACTOR,
             _ => 1.0,

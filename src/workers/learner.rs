@@ -7,7 +7,7 @@ use super::peer::Peer;
 use super::shaving::Shaving;
 use super::task::{Order, Task};
 use crate::cdcl::propagators::add_strong;
-use crate::cdcl::{Branching, Grain, Halt, Literal, Solver};
+use crate::cdcl::{Branching, Grain, Halt, Literal, Solver, VIVIFYING_BATCH};
 use crate::kernel::image::Image;
 use crate::kernel::layout::Goal;
 use crate::kernel::teams::Subproblem;
@@ -77,6 +77,10 @@ impl<'a> Learner<'a> {
     /// Goes back to the root, with what the others have found.
     fn restart(&mut self) -> Result<(), Halt> {
         self.peer.catch_up(&mut self.solver)?;
+        // A relaxation takes no part in the trials, and floats may be completed at any of them.
+        if !self.strategy.relaxes && !self.task.completes() {
+            self.solver.vivify(VIVIFYING_BATCH)?;
+        }
         if self.task.order != Order::Followed && self.task.goal == Goal::Optimise {
             if let (Some(shaving), Some(_)) = (&mut self.shaving, self.peer.cutoff()) {
                 shaving.advance(&mut self.solver)?;

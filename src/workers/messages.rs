@@ -39,6 +39,7 @@ pub struct Inbox {
     /// The worker's own from now on.
     pub subproblems: Vec<Subproblem>,
     pub demand: Demand,
+    pub assignment: Assignment,
     /// Asks for a [`Stock`], once for each census.
     pub census: Option<CensusId>,
 }
@@ -59,6 +60,7 @@ pub struct Outbox {
     /// Given to the work pool.
     pub subproblems: Vec<Subproblem>,
     pub account: Account,
+    pub cube: Option<CubeReport>,
     pub lap: Option<Lap>,
     pub stock: Option<Stock>,
 }
@@ -80,6 +82,8 @@ pub struct Outlook {
     pub stalled: bool,
     /// So much of the shared tree is done that the rest may soon be.
     pub closing: bool,
+    /// A cube has lately been refuted.
+    pub conquering: bool,
     /// The distance from the best solution to the objective's bound, over the former's size.
     pub gap: Option<f64>,
 }
@@ -154,6 +158,24 @@ impl Nogood {
         });
         nogoods
     }
+}
+
+/// The part of the problem in which some literals hold.
+pub type Cube = Arc<[Literal]>;
+
+/// Where a worker that shares a proof is to search.
+#[derive(Debug, Default)]
+pub struct Assignment {
+    pub cube: Cube,
+    /// Whether there are too few cubes.
+    pub may_split: bool,
+}
+
+#[derive(Debug)]
+pub enum CubeReport {
+    Split(Cube, Literal),
+    /// No cube with all these literals has a better solution.
+    Refuted(Cube),
 }
 
 /// What a worker holds of the shared tree, and what it lacks.

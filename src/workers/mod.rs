@@ -5,6 +5,7 @@
 
 mod completion;
 mod cores;
+mod cubes;
 mod floats;
 mod greedy;
 mod islands;
@@ -25,6 +26,8 @@ mod task;
 mod teams;
 mod walks;
 
+#[cfg(test)]
+pub use cubes::Conquest;
 pub use greedy::Greedy;
 pub use messages::*;
 pub use specialised::Specialised;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::cores::{Approach, Cores};
+use super::cubes::{Conquest, Cubes};
 use super::greedy::Greedy;
 use super::learner::{Learner, Strategy};
 use super::lister::Lister;
@@ -16,7 +17,7 @@ use super::teams::{Duty, Teams};
 use super::walks::Walks;
 use crate::cdcl::Advice::*;
 use crate::cdcl::Branching::*;
-use crate::cdcl::Grain;
+use crate::cdcl::{Grain, VIVIFYING_BATCH};
 use crate::kernel::device;
 use crate::kernel::image::Image;
 use crate::kernel::layout::Goal;
@@ -34,6 +35,7 @@ pub enum Method {
     Learner(Strategy),
     Lns(Episodes),
     Cores(Approach),
+    Cubes(Conquest),
     Greedy,
     Walks,
     Specialised,
@@ -101,6 +103,11 @@ workers! {
         cycle: &[Advised(Dive), Advised(Prove), Advised(Agree), Advised(Prove)],
         relaxes: true,
         ..USUAL
+    });
+    CUBES "cubes" = Method::Cubes(Conquest {
+        restart: Restart::Luby(100),
+        failures_before_split: 1000,
+        vivifying_batch: VIVIFYING_BATCH,
     });
     LISTER "lister" = Method::Lister;
     CORES "cores" = Method::Cores(CORE_GUIDED);
@@ -175,7 +182,10 @@ impl Settings {
     }
 
     pub fn reads_nogoods(&self) -> bool {
-        matches!(self.method, Method::Learner(_) | Method::Cores(_) | Method::Remote)
+        matches!(
+            self.method,
+            Method::Learner(_) | Method::Cores(_) | Method::Cubes(_) | Method::Remote
+        )
     }
 
     /// Makes the worker, to run on the calling thread.
@@ -209,6 +219,9 @@ impl Settings {
             }
             Method::Cores(way) => {
                 learning(&|image| Some(Box::new(Cores::new(task, image, way, seed))))
+            }
+            Method::Cubes(way) => {
+                learning(&|image| Some(Box::new(Cubes::new(task, image, way, seed))))
             }
             Method::Walks => Ok(match task.walk_image() {
                 Some(image) => {

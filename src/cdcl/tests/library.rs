@@ -246,3 +246,27 @@ fn assumptions_hold_in_the_solution_or_have_a_core() {
     });
     assert!(proper_cores > 300, "only {proper_cores} cores were neither one literal nor all");
 }
+
+#[test]
+fn no_solution_violates_a_vivified_nogood() {
+    let shortened = on_random_models(600, |trial| {
+        let mut shortened = 0;
+        for _ in 0..MOST_LISTED / 5 {
+            if !trial.list(5) {
+                break;
+            }
+            trial.solver.take_shareable();
+            if trial.solver.vivify(0).is_err() {
+                assert_eq!(trial.solutions.len(), 0);
+                break;
+            }
+            shortened += trial.solver.take_shareable().len();
+            for (nogood, _) in trial.solver.knowledge() {
+                let lost = trial.solutions.iter().find(|values| all_hold(nogood.clone(), values));
+                assert_eq!(lost, None, "{nogood:?}");
+            }
+        }
+        shortened
+    });
+    assert!(shortened > 100, "only {shortened} nogoods were shortened");
+}

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod census;
+mod cubes;
 mod nogoods;
 mod output;
 mod race;
@@ -11,6 +12,7 @@ mod work_pool;
 
 pub use bounds::SharedBounds;
 pub use census::{Attained, Census, Snapshot};
+pub use cubes::Cubes;
 pub use nogoods::SharedNogoods;
 pub use output::{Output, Unprinted};
 pub use race::Race;

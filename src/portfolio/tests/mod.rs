@@ -1,6 +1,7 @@
 //! The portfolio, with real host devices that are made slow, late or failing.
 
 mod census;
+mod cubes;
 mod faults;
 mod ranks;
 mod simulation;

@@ -3,6 +3,9 @@
 //! Whatever is added to a solver takes it back to level 0, and has its effect when it next
 //! [settles](Solver::settle) or searches.
 
+mod halving;
+mod vivifying;
+
 use std::sync::Arc;
 
 use super::activity::Grain;
@@ -22,12 +25,14 @@ use crate::kernel::layout::{
 };
 use crate::model::Model;
 
+pub use vivifying::VIVIFYING_BATCH;
+
 /// Learning cannot compact its trail, so it gives up on propagation that needs more than this.
 const TRAIL_LIMIT: i64 = 1 << 22;
 const TRAIL_GROWTH: i64 = 4;
 /// Nogoods within both of these are worth telling other solvers.
-const SHARED_LBD: u32 = 3;
-const SHARED_LENGTH: usize = 8;
+const SHARED_LBD: u32 = 6;
+const SHARED_LENGTH: usize = 30;
 
 /// Why a search returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +64,7 @@ pub struct Solver<'a> {
     /// Since the owner last took them.
     shareable: Vec<(Arc<[Literal]>, u32)>,
     root_changed: bool,
+    vivifying_work: u64,
     /// Of all time, and as of the owner's last look.
     counts: Counts,
     reported: Counts,
@@ -83,6 +89,7 @@ impl<'a> Solver<'a> {
             inquiries: Inquiries::new(),
             shareable: Vec::new(),
             root_changed: false,
+            vivifying_work: 0,
             counts: Counts::default(),
             reported: Counts::default(),
         }
@@ -143,6 +150,11 @@ impl<'a> Solver<'a> {
         let learnt = self.engine.nogoods.all().filter(|(literals, _)| self.are_shared(literals));
         let learnt = learnt.map(|(literals, lbd)| (literals.to_vec(), lbd.max(PERMANENT + 1)));
         units.map(|literal| (vec![literal], PERMANENT + 1)).chain(learnt)
+    }
+
+    fn for_others(&self, nogood: &[Literal], lbd: u32) -> Option<(Arc<[Literal]>, u32)> {
+        (lbd <= SHARED_LBD && nogood.len() <= SHARED_LENGTH && self.are_shared(nogood))
+            .then(|| (nogood.into(), lbd))
     }
 
     fn are_shared(&self, literals: &[Literal]) -> bool {
@@ -345,11 +357,15 @@ impl<'a> Solver<'a> {
             Next::Contradicted => return Err(Halt::Contradicted),
             Next::AllHold => self.brancher.choose(&mut self.engine).ok_or(Halt::Solved)?,
         };
-        self.begin_level();
+        self.decide(literal);
         self.counts.decisions += 1;
         self.counts.peak_depth = self.counts.peak_depth.max(self.trail().level() as u64);
-        self.engine.trail.stepper.impose(literal.into(), CAUSE_DECISION, 0);
         Ok(())
+    }
+
+    fn decide(&mut self, literal: Literal) {
+        self.begin_level();
+        self.engine.trail.stepper.impose(literal.into(), CAUSE_DECISION, 0);
     }
 
     fn begin_level(&mut self) {
@@ -419,9 +435,7 @@ impl<'a> Solver<'a> {
         self.return_to(level);
         let nogood = &self.analysis.nogood;
         debug_assert!(self.engine.trail.is_open(nogood[0]), "a nogood asserts nothing");
-        if lbd <= SHARED_LBD && nogood.len() <= SHARED_LENGTH && self.are_shared(nogood) {
-            self.shareable.push((nogood.as_slice().into(), lbd));
-        }
+        self.shareable.extend(self.for_others(nogood, lbd));
         let (cause, detail) = match nogood.len() {
             1 => (CAUSE_DECISION, 0),
             _ => (CAUSE_NOGOOD, self.engine.nogoods.add(nogood, lbd).0),
