@@ -81,25 +81,38 @@ impl Activity {
         self.stretches.push(Stretch { low, values, first: NONE });
     }
 
-    /// Where a positive literal's candidate number is kept.
-    fn number_of(&mut self, literal: Literal) -> &mut u32 {
-        let stretch = &mut self.stretches[literal.variable()];
+    /// Of a positive literal in its variable's stretch. `None` if it is found by hash.
+    #[inline]
+    fn position_of(&self, literal: Literal) -> Option<usize> {
+        let stretch = self.stretches[literal.variable()];
         let position = match self.grain {
             Grain::Atoms => 2 * literal.value.abs_diff(stretch.low) + u64::from(literal.is_bound()),
             Grain::Variables => 0,
         };
-        if position >= 2 * u64::from(stretch.values) {
+        (position < 2 * u64::from(stretch.values)).then_some(position as usize)
+    }
+
+    /// Where a positive literal's candidate number is kept.
+    fn number_of(&mut self, literal: Literal) -> &mut u32 {
+        let Some(position) = self.position_of(literal) else {
             return self.hashed.entry(literal).or_insert(NONE);
-        } else if stretch.first == NONE {
+        };
+        let stretch = &mut self.stretches[literal.variable()];
+        if stretch.first == NONE {
             stretch.first = self.index.len() as u32;
             self.index.resize(self.index.len() + 2 * stretch.values as usize, NONE);
         }
-        &mut self.index[stretch.first as usize + position as usize]
+        &mut self.index[stretch.first as usize + position]
     }
 
-    pub fn score(&mut self, literal: Literal) -> f64 {
-        let number = *self.number_of(literal.positive());
-        self.candidates.get(number as usize).map_or(0.0, |candidate| candidate.score)
+    pub fn score(&self, literal: Literal) -> f64 {
+        let (literal, first) = (literal.positive(), self.stretches[literal.variable()].first);
+        let number = match self.position_of(literal) {
+            Some(position) => self.index.get(first as usize + position),
+            None => self.hashed.get(&literal),
+        };
+        let candidate = number.and_then(|&number| self.candidates.get(number as usize));
+        candidate.map_or(0.0, |candidate| candidate.score)
     }
 
     pub fn bump(&mut self, literal: Literal) {
@@ -224,9 +237,9 @@ mod tests {
         activity.decay();
         assert!(activity.candidates.len() < CANDIDATE_LIMIT);
         for favourite in favourites {
-            let number = *activity.number_of(favourite);
-            assert_eq!(activity.candidates[number as usize].score, 3.0);
+            assert_eq!([favourite, !favourite].map(|literal| activity.score(literal)), [3.0; 2]);
         }
+        assert_eq!([0, 2].map(|slot| activity.score(Literal::at_least(slot, 6))), [0.0; 2]);
         assert_eq!(activity.heap[0].0, 3.0);
     }
 }

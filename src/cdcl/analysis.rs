@@ -15,8 +15,6 @@ const MINIMISATION_DEPTH: usize = 8;
 const MINIMISATION_WIDTH: usize = 48;
 /// A longer nogood is not minimised: each of its literals may have a reason that is as long.
 const MINIMISATION_LENGTH: usize = 4096;
-/// The trail is taken back once resolution is this many entries behind its end.
-const LOOK_BACK: usize = 512;
 
 /// What one analysis knows of a trail entry.
 #[derive(Clone, Copy, Default)]
@@ -70,15 +68,11 @@ impl Analysis {
             Conflict::Refused | Conflict::Cited => None,
         };
         let asserting = loop {
-            let trail = &mut engine.trail;
-            let levels = self.absorb_atoms(trail);
+            let levels = self.absorb_atoms(&engine.trail);
             used.inspect(|&id| engine.nogoods.note_use(id, levels));
             let Some(entry) = self.entries.pop() else { return false };
-            // Looking into the past walks back from a slot's last entry, which would make a long
-            // chain of changes to one bound quadratic.
-            if trail.stepper.trail().len() > entry + LOOK_BACK {
-                trail.stepper.undo(entry + 1);
-            }
+            engine.rewind_towards(entry);
+            let trail = &engine.trail;
             let need = self.need(trail, entry);
             trail.literals_of(need).for_each(|literal| activity.bump(literal));
             if let Some(literal) = self.as_implication_point(trail, need) {

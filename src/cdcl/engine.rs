@@ -12,6 +12,8 @@ use crate::kernel::layout::{
 };
 
 const WORK_PER_CALL: i32 = 1 << 16;
+/// The trail is taken back once resolution is this many entries behind its end.
+const LOOK_BACK: usize = 512;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Conflict {
@@ -28,17 +30,27 @@ pub struct Engine<'a> {
     pub propagators: Propagators<'a>,
     /// The trail entries that the nogoods and the Rust propagators have been told of.
     seen: usize,
+    tracing_work: u64,
 }
 
 impl<'a> Engine<'a> {
     pub fn new(image: &'a Image, capacity: i64, seed: u32) -> Self {
         let trail = Trail::new(image, capacity, seed);
-        Self { nogoods: Nogoods::new(&trail), trail, propagators: Propagators::default(), seen: 0 }
+        Self {
+            nogoods: Nogoods::new(&trail),
+            trail,
+            propagators: Propagators::default(),
+            seen: 0,
+            tracing_work: 0,
+        }
     }
 
     /// In the kernels' units.
     pub fn work(&self) -> u64 {
-        self.trail.stepper.registers().work as u64 + self.nogoods.work + self.propagators.work
+        self.trail.stepper.registers().work as u64
+            + self.nogoods.work
+            + self.propagators.work
+            + self.tracing_work
     }
 
     /// Propagates to a fixpoint, or pauses once its work is past the `limit` of a search.
@@ -132,17 +144,27 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// The levels of the decisions from which some atoms follow.
+    /// Before an entry is explained. Looking into the past walks back from a slot's last entry, which
+    /// would make a long chain of changes to one bound quadratic.
+    pub fn rewind_towards(&mut self, entry: usize) {
+        if self.trail.stepper.trail().len() > entry + LOOK_BACK {
+            self.trail.stepper.undo(entry + 1);
+        }
+    }
+
+    /// The levels of the decisions from which some atoms follow. The search must then return to 0.
     pub fn deciding_levels(&mut self, mut atoms: Vec<Atom>) -> BTreeSet<usize> {
         let (mut levels, mut needs) = (BTreeSet::new(), BTreeMap::new());
         self.trail.note_levels();
         loop {
-            let trail = &self.trail;
-            for need in atoms.drain(..).filter_map(|atom| trail.locate(atom.into())) {
+            self.tracing_work += atoms.len() as u64;
+            for need in atoms.drain(..).filter_map(|atom| self.trail.locate(atom.into())) {
                 let amount = needs.entry(need.entry).or_insert(need.amount);
                 *amount = need.merged(*amount);
             }
             let Some((entry, amount)) = needs.pop_last() else { return levels };
+            self.rewind_towards(entry);
+            let trail = &self.trail;
             if trail.stepper.reason(entry).record == CAUSE_DECISION {
                 levels.insert(trail.level_of(entry));
             } else {

@@ -320,7 +320,7 @@ impl Nogoods {
         Ok(Some(other))
     }
 
-    /// Each with its LBD. The latest come last.
+    /// Each with its LBD. Those added since the last reduction come last.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = (&[Literal], u32)> {
         self.records.iter().map(|record| (self.literals(record.id), record.lbd))
     }
@@ -348,7 +348,7 @@ impl Nogoods {
     }
 
     /// Keeps the better half, without what the root has decided; the trail must be at level 0.
-    /// Those used since the last was learnt all stay. Returns false if they alone are too many.
+    /// Those used since the last was learnt stay, unless replaced. False if they alone are too many.
     pub fn reduce(&mut self, trail: &Trail) -> bool {
         let clock = self.clock;
         let (permanent, mut records): (Vec<Record>, _) =

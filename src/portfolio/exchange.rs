@@ -238,8 +238,14 @@ impl Exchange {
     /// Takes up a solution that is another exchange's to print.
     pub fn hear_of(&mut self, solution: &Arc<Solution>, time: Duration) {
         if self.solutions.offer(solution) {
-            self.last_improved = time;
+            self.note_improvement(time);
         }
+    }
+
+    fn note_improvement(&mut self, time: Duration) {
+        self.last_improved = time;
+        // The cubes were chosen for the proof of a worse solution.
+        self.cubes.start_over();
     }
 
     /// Files the outbox of a turn that `lasted` so long. Returns what that added to its row.
@@ -299,8 +305,7 @@ impl Exchange {
             }
             log::debug!("{device}: {finder} reached {}", self.figure(found.solution.objective));
             *self.statistics.improvements.entry(finder).or_default() += 1;
-            self.last_improved = time;
-            self.cubes.start_over();
+            self.note_improvement(time);
             self.output.add_improvement(found);
         } else if self.work_pool.ordered {
             self.work_pool.lower_cutoff(rank.clone());

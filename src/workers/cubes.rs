@@ -12,7 +12,7 @@ use crate::cdcl::{Branching, Grain, Halt, Solver};
 use crate::kernel::image::Image;
 use crate::model::Restart;
 
-/// Makes the nogood of a refuted cube outlast the others.
+/// Puts the nogood of a refuted cube among the last to be dropped, and the first to be passed on.
 const CORE_LBD: u32 = 1;
 
 #[derive(Debug, PartialEq)]
@@ -31,6 +31,8 @@ pub struct Cubes<'a> {
     /// In this cube.
     runs: u64,
     failures: u64,
+    /// In this turn.
+    restarts: u64,
 }
 
 impl<'a> Cubes<'a> {
@@ -40,7 +42,7 @@ impl<'a> Cubes<'a> {
         solver.branch_by(Branching::Activity);
         solver.failures_left = conquest.restart.cutoff(0);
         let peer = Peer::new(task);
-        Self { conquest, solver, peer, cube: Cube::default(), runs: 0, failures: 0 }
+        Self { conquest, solver, peer, cube: Cube::default(), runs: 0, failures: 0, restarts: 0 }
     }
 
     fn restart(&mut self) -> Result<(), Halt> {
@@ -74,6 +76,7 @@ impl<'a> Cubes<'a> {
                 Halt::OutOfFailures => {
                     self.failures += self.conquest.restart.cutoff(self.runs);
                     self.runs += 1;
+                    self.restarts += 1;
                 }
                 Halt::Solved => self.peer.keep_solution(&mut self.solver)?,
                 Halt::Contradicted => {
@@ -95,6 +98,7 @@ impl Worker for Cubes<'_> {
         let outcome = self.search(assignment, budget);
         let halt = outcome.as_ref().err().copied();
         let mut outbox = self.peer.report(&mut self.solver, halt, "Learning");
+        outbox.counts.restarts = std::mem::take(&mut self.restarts);
         outbox.cube = outcome.ok().flatten();
         if let Some(CubeReport::Refuted(core)) = &outbox.cube {
             let (cutoff, literals) = (self.peer.cutoff(), core.clone());

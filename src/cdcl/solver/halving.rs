@@ -1,4 +1,4 @@
-//! The choice of a literal on which to divide a search, by looking ahead on those of recent nogoods.
+//! The choice of a literal on which to divide a search, by looking ahead on those of some nogoods.
 
 use ordered_float::OrderedFloat;
 use rustc_hash::FxHashMap;
@@ -7,6 +7,7 @@ use super::{Halt, Solver};
 use crate::cdcl::literal::Literal;
 use crate::kernel::layout::Outcome;
 
+/// From the end of the database, which is mostly what has lately been learnt or read.
 const RECENT_NOGOODS: usize = 1000;
 const CANDIDATES: usize = 20;
 
@@ -44,7 +45,7 @@ impl Solver<'_> {
         candidates
     }
 
-    /// How many changes follow from a literal. None if it fails, as that would divide nothing.
+    /// How many changes follow from a literal: 0 without a fixpoint, as that would divide nothing.
     fn consequences(&mut self, literal: Literal) -> usize {
         let (level, before) = (self.trail().level(), self.trail().stepper.trail().len());
         self.decide(literal);

@@ -187,7 +187,9 @@ impl<'a> Solver<'a> {
 
     /// After [`Halt::Contradicted`]: the ascending positions of assumptions that cannot all hold.
     pub fn core(&mut self) -> Vec<usize> {
-        self.assumptions.core(&mut self.engine)
+        let core = self.assumptions.core(&mut self.engine);
+        self.return_to(0);
+        core
     }
 
     /// Prefers another solver's solution. That lacks the variables which only learning has, so they

@@ -11,13 +11,15 @@ use crate::kernel::layout::Outcome;
 const SHARE: f64 = 0.15;
 /// The least work that repays sorting the nogoods.
 pub const VIVIFYING_BATCH: u64 = 200_000;
+/// A solver that seldom restarts saves up more than it may spend in one turn.
+const MOST_AT_ONCE: u64 = 10 * VIVIFYING_BATCH;
 
 impl Solver<'_> {
     /// Spends its share of the work so far, once that has come to `batch`.
     pub fn vivify(&mut self, batch: u64) -> Result<(), Halt> {
         let began = self.work();
         let share = (SHARE * (began - self.vivifying_work) as f64) as u64;
-        let allowance = share.saturating_sub(self.vivifying_work);
+        let allowance = share.saturating_sub(self.vivifying_work).min(MOST_AT_ONCE);
         if allowance < batch {
             return Ok(());
         }
@@ -47,6 +49,9 @@ impl Solver<'_> {
     /// Decides a nogood's literals, the most active first, until they conflict. Returns those that
     /// the conflict rests on, if they are fewer.
     fn shortened(&mut self, mut literals: Vec<Literal>) -> Option<Vec<Literal>> {
+        if literals.iter().any(|&literal| self.trail().is_false(literal)) {
+            return None;
+        }
         literals.retain(|&literal| !self.trail().is_true(literal));
         literals.sort_by_cached_key(|&each| OrderedFloat(-self.brancher.activity.score(each)));
         let (mut decided, mut atoms, mut shorter) = (Vec::new(), Vec::new(), Vec::new());
