@@ -7,6 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 use crate::workers::{Assignment, Cube, CubeReport};
 
 /// Cubes are split until there are this many for each worker.
@@ -35,7 +37,9 @@ impl Cubes {
     /// Of the cubes with the fewest other workers, the one most like its last.
     pub fn assign(&mut self, worker: usize) -> Assignment {
         let last = self.assigned.remove(&worker).unwrap_or_default();
-        let crowd = |cube: &Cube| self.assigned.values().filter(|&each| each == cube).count();
+        let mut crowds = FxHashMap::<&Cube, usize>::default();
+        self.assigned.values().for_each(|cube| *crowds.entry(cube).or_default() += 1);
+        let crowd = |cube: &Cube| crowds.get(cube).copied().unwrap_or(0);
         let common = |cube: &Cube| cube.iter().zip(&*last).take_while(|(a, b)| a == b).count();
         let best = self.open.iter().min_by_key(|cube| (crowd(cube), Reverse(common(cube))));
         let cube = best.expect("a cube is always open").clone();
